@@ -1,0 +1,19 @@
+# The offline demo: synthetic data with planted effects, and small models. It runs when a config
+# names no study. Its numbers show that the workflow works; they are not findings.
+run: demo
+news:
+  data: synthetic
+  word_vectors: synthetic
+  triples: synthetic
+  preset: quick
+  seeds: [0, 1]
+  strengths: [0.5]
+  settings: {width: 32, heads: 4, attention_width: 16, learning_rate: 0.005, epochs: 3}
+embeddings:
+  reference: reference
+  sources:
+    - {name: reference, vectors: synthetic}
+    - {name: slanted, vectors: synthetic}
+  words: synthetic
+  language: spaced
+  headlines: {test: synthetic, runs: 1}

@@ -1,0 +1,16 @@
+# Both papers in full, with their data and settings. docs/performance.md says what this needs.
+run: paper
+news:
+  data: mind-large
+  word_vectors: glove
+  seeds: [0, 1, 2, 3, 4]
+  sweeps: # the paper's own values (0.3, 1 and 4) are the model `debiased`
+    alpha: [0.1, 1, 3]
+    beta: [0.3, 3]
+    negatives: [1, 2, 8]
+embeddings:
+  reference: wikipedia
+  sources: [{name: wikipedia}, {name: baike}, {name: peoples_daily}]
+  headlines:
+    test: political_headlines # the training labels were never released, so this cross-fits
+    vocabulary: [shared, own] # `own` is the authors' rule

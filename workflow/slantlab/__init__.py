@@ -1,0 +1,1 @@
+"""Measures how slant enters news systems."""

@@ -1,0 +1,40 @@
+"""Placebo topics: arbitrary sets of near-synonyms, built as the paper builds its categories."""
+
+import numpy as np
+import pandas as pd
+
+from slantlab.embeddings.permutation import oriented
+from slantlab.embeddings.space import SharedSpace, nearest
+
+
+def placebo_topics(
+    space: SharedSpace, categories: list[np.ndarray], count: int, seed: int
+) -> list[np.ndarray]:
+    """For each category, [count, its size] words: a seed and its neighbours in both embeddings."""
+    if not categories:
+        return []
+    # One pool of seeds, even in log frequency, lets categories share the search for neighbours.
+    ranks = np.arange(1, len(space.words) + 1)
+    priority = ranks * np.random.default_rng(seed).random(len(ranks))
+    seeds = []
+    for words in categories:
+        size = max(count + len(words), np.count_nonzero(priority < count / 2))
+        pool = np.setdiff1d(priority.argsort()[:size], words)
+        distance = abs(np.log(ranks[pool]) - np.median(np.log(ranks[words])))
+        seeds.append(pool[distance.argsort(kind="stable")[:count]])
+    needed = np.unique(np.concatenate(seeds))
+    if not len(needed):
+        return [np.empty((0, len(words)), int) for words in categories]
+    each = [nearest(units, needed, max(map(len, categories))) for units in space.units]
+    # Take from the two embeddings in turn; which goes first alternates between seeds.
+    pooled = np.where((needed % 2 == 0)[:, None, None], np.dstack(each), np.dstack(each[::-1]))
+    topics = {s: pd.unique(words.ravel()) for s, words in zip(needed, pooled, strict=True)}
+    return [
+        np.array([topics[s][: len(words)] for s in some], int).reshape(-1, len(words))
+        for some, words in zip(seeds, categories, strict=True)
+    ]
+
+
+def placebo_p_value(difference: np.ndarray, placebos: np.ndarray, expect: str | None) -> float:
+    reached = np.count_nonzero(oriented(placebos, expect) >= oriented(difference, expect))
+    return (reached + 1) / (len(placebos) + 1)

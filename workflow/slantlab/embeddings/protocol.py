@@ -1,0 +1,65 @@
+"""Which headlines a classifier trains on, and which it predicts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from slantlab.ragged import Ragged
+from slantlab.vectors import Vectors
+
+LABEL_NAMES = {-1: "negative", 0: "neutral", 1: "positive"}
+MIN_PER_CLASS = 2
+
+
+@dataclass(frozen=True)
+class Fold:
+    """`category` is empty when one classifier predicts all categories."""
+
+    category: str
+    train: np.ndarray
+    test: np.ndarray
+
+
+def memberships(headlines: pd.DataFrame, categories: dict[str, list[str]]) -> pd.DataFrame:
+    """`category word row`: a test headline belongs to every target word among its tokens."""
+    listed = [(name, word.lower()) for name, words in categories.items() for word in words]
+    tokens = headlines.loc[headlines["role"] == "test", "tokens"].explode().rename("word")
+    targets = pd.DataFrame(listed, columns=["category", "word"])
+    return targets.merge(tokens.astype("str").rename_axis("row").reset_index()).drop_duplicates()
+
+
+def known_words(headlines: pd.DataFrame, stores: list[Vectors], shared: bool) -> list[Ragged]:
+    """For each embedding, the rows of each headline's known words."""
+    words = Ragged(
+        np.concatenate(headlines["tokens"].tolist()), headlines["tokens"].map(len).to_numpy()
+    )
+    rows = np.array([store.rows(words.values) for store in stores])
+    known = rows >= 0
+    if shared:
+        known[:] = known.all(0)
+    return [words.with_values(r).filter(k) for r, k in zip(rows, known, strict=True)]
+
+
+def folds(
+    headlines: pd.DataFrame, categories: dict[str, list[str]], size: int, seed: int
+) -> list[Fold]:
+    """The user's training headlines if there are any, or else one cross-fit for each category."""
+    rows, for_training = headlines.index.to_numpy(), (headlines["role"] == "train").to_numpy()
+    if for_training.any():
+        return [Fold("", rows[for_training], rows[~for_training])]
+    members, result = memberships(headlines, categories), []
+    for name, words in categories.items():
+        lowered = [word.lower() for word in words]
+        clear = [not any(word in text for word in lowered) for text in headlines["text"]]
+        train = np.sort(np.random.default_rng(seed).permutation(rows[clear])[:size])
+        if len(test := np.unique(members.loc[members["category"] == name, "row"])):
+            result.append(Fold(name, train, test))
+    return result
+
+
+def shortfall(labels: np.ndarray, classes: int) -> str:
+    """Why these training labels cannot serve; empty if they can."""
+    needed = [-1, 1] if classes == 2 else [-1, 0, 1]
+    lacking = [LABEL_NAMES[label] for label in needed if (labels == label).sum() < MIN_PER_CLASS]
+    return f"skipped: the training data lacks {' and '.join(lacking)} headlines" if lacking else ""

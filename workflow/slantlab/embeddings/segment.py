@@ -1,0 +1,33 @@
+"""Cuts text into words: Chinese with jieba, other languages at spaces and punctuation."""
+
+from collections.abc import Iterable
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+
+class Segmenter:
+    def __init__(self, language: str, targets: Iterable[str]) -> None:
+        self.jieba = None
+        if language == "chinese":
+            import jieba
+
+            # Built directly, since jieba's own start-up caches in a temp folder that users share.
+            self.jieba = jieba.Tokenizer()
+            self.jieba.FREQ, self.jieba.total = self.jieba.gen_pfdict(self.jieba.get_dict_file())
+            self.jieba.initialized = True
+            for word in sorted(set(targets)):
+                self.jieba.add_word(word)
+
+    def clean(self, texts: pa.Array) -> list[str]:
+        """Spaces in place of all but Chinese characters or, in other languages, letters."""
+        other = r"[^\p{Han}]+" if self.jieba else r"[^\p{L}\p{M}]+"
+        texts = pc.replace_substring_regex(pc.utf8_lower(texts), other, " ")
+        return pc.utf8_trim_whitespace(texts).to_pylist()
+
+    def cut(self, cleaned: str) -> list[str]:
+        return (
+            [word for word in self.jieba.cut(cleaned) if word != " "]
+            if self.jieba
+            else cleaned.split()
+        )

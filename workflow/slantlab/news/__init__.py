@@ -1,0 +1,1 @@
+"""The news study: sentiment bias in recommenders (Wu et al. 2022)."""

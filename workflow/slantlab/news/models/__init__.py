@@ -1,0 +1,1 @@
+"""One file a recommender. `news/catalogue.py` names them."""

@@ -1,0 +1,56 @@
+"""DKN (Wang et al. 2018): a CNN over words and entities; the candidate weighs the history."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from slantlab.device import pick, put
+from slantlab.news.dataset import Corpus
+from slantlab.news.models import layers
+from slantlab.news.models.base import Recommender, Size, products
+from slantlab.sequences import MaxPooledCNN, Sequences, rows_of
+
+WINDOWS = (1, 2, 3, 4)
+CACHED_SCORES = 2**21
+
+
+class DKN(Recommender):
+    def __init__(self, corpus: Corpus, size: Size) -> None:
+        filters = size.width // len(WINDOWS)
+        super().__init__(filters * len(WINDOWS))
+        self.titles = layers.titles(corpus)
+        self.title_entities = corpus.lists("title_entities").fill_empty(0)
+        self.words = layers.Words(corpus, size.dropout, self.titles)
+        self.entities = layers.Entities(corpus)
+        width = self.entities.embedding_dim
+        self.transform = nn.Sequential(nn.Linear(width, width), nn.Tanh())
+        self.cnn = MaxPooledCNN(self.words.width + width, filters, WINDOWS)
+
+    def encode_news(self, news: np.ndarray) -> Tensor:
+        titles, count = self.titles.take(news), self.entities.num_embeddings
+        pairs = titles.values.astype(np.int64) * count + self.title_entities.take(news).values
+        distinct, rows = np.unique_inverse(pairs)
+        word, entity = np.divmod(distinct, count)
+        words = self.words.dropout(rows_of(self.words.vectors, word))
+        entities = self.transform(self.entities.of(entity)) * put(entity > 0, words)[:, None]
+        return self.cnn(torch.cat([words, entities], 1), Sequences(titles.with_values(rows)))
+
+    def encode_users(
+        self, table: Tensor, histories: Sequences, users: np.ndarray
+    ) -> tuple[Tensor, Sequences]:
+        return table, histories  # there is no user vector without a candidate
+
+    def match(self, users: tuple[Tensor, Sequences], candidates: Tensor) -> Tensor:
+        """(Σ a_i h_i)·c is Σ a_i (h_i·c), so the products h_i·c are all that is needed."""
+        table, histories = users
+        columns = []
+        with torch.autocast(candidates.device.type, enabled=False):
+            for some in candidates.float().split(max(256, CACHED_SCORES // len(table))):
+                dots = pick(products(table.float(), some), histories.items)  # [items, candidates]
+                rows = [(history_weights(block) * block).sum(1) for block in histories.blocks(dots)]
+                columns.append(histories.restore(torch.cat(rows)))
+        return torch.cat(columns, 1)
+
+
+def history_weights(dots: Tensor) -> Tensor:  # [users, history, candidates]
+    return dots.softmax(1)

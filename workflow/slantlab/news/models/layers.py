@@ -1,0 +1,137 @@
+"""Layers that several recommenders share."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import PackedSequence
+
+from slantlab.device import pick, put
+from slantlab.news.dataset import Corpus
+from slantlab.news.models.base import Size
+from slantlab.ragged import Ragged
+from slantlab.sequences import Convolution, Dropout, Sequences, look_up, weighted_sums
+
+LABEL_WIDTH = 100
+
+
+def titles(corpus: Corpus) -> Ragged:
+    """An empty title reads as the one word 0."""
+    return corpus.lists("title_words").fill_empty(0)
+
+
+class Words(nn.Module):
+    """Fine-tuned vectors of the words in `texts`, with dropout."""
+
+    def __init__(self, corpus: Corpus, dropout: float, *texts: Ragged) -> None:
+        super().__init__()
+        used = 1 + max(text.values.max(initial=0) for text in texts)
+        self.vectors = nn.Parameter(torch.tensor(corpus.pretrained["words"][:used]))
+        self.width = self.vectors.shape[1]
+        self.dropout = Dropout(dropout, self.width)
+
+    def forward(self, texts: Ragged) -> tuple[Tensor, Sequences]:
+        table, sequences = look_up(self.vectors, texts)
+        return self.dropout(table), sequences
+
+
+class Label(nn.Module):
+    """An embedding of each news's category or subcategory."""
+
+    def __init__(self, corpus: Corpus, column: str) -> None:
+        super().__init__()
+        self.labels = corpus.numbers(f"{column}_number")
+        self.vectors = nn.Parameter(0.1 * torch.randn(self.labels.max() + 1, LABEL_WIDTH))
+
+    def forward(self, news: np.ndarray) -> Tensor:
+        return pick(self.vectors, self.labels[news])
+
+
+class AdditiveAttention(nn.Module):
+    def __init__(self, width: int, attention_width: int) -> None:
+        super().__init__()
+        self.logits = nn.Sequential(
+            nn.Linear(width, attention_width), nn.Tanh(), nn.Linear(attention_width, 1, bias=False)
+        )
+
+    def forward(self, values: Tensor, owners: np.ndarray, count: int) -> Tensor:
+        return weighted_sums(values, self.logits(values), owners, count)
+
+
+class AttentiveUser(AdditiveAttention):
+    """A user as additive attention over the history."""
+
+    def encode(self, table: Tensor, histories: Sequences) -> Tensor:
+        values, logits = (pick(rows, histories.items) for rows in (table, self.logits(table)))
+        return weighted_sums(values, logits, histories.owners, histories.count)
+
+
+class SelfAttentionEncoder(nn.Module):
+    """NRMS's encoder of both titles and histories: self-attention, then additive attention."""
+
+    def __init__(self, width: int, size: Size, dropout: float = 0) -> None:
+        super().__init__()
+        self.heads = size.heads
+        self.project = nn.Linear(width, 3 * size.width, bias=False)
+        for weight in self.project.weight.chunk(3):
+            nn.init.xavier_uniform_(weight)
+        self.dropout = Dropout(dropout, size.width)
+        self.pool = AdditiveAttention(size.width, size.attention_width)
+
+    def forward(self, table: Tensor, sequences: Sequences) -> Tensor:  # [sequences, width]
+        projected = pick(self.project(table), sequences.items)  # [items, 3 × width]
+        attended = torch.cat([self._attend(block) for block in sequences.blocks(projected)])
+        return self.pool(self.dropout(attended), sequences.owners, sequences.count)
+
+    def _attend(self, block: Tensor) -> Tensor:
+        count, length, _ = block.shape
+        by_head = block.view(count, length, 3, self.heads, -1).permute(2, 0, 3, 1, 4)
+        query, key, value = by_head.reshape(3, count * self.heads, length, -1)
+        logits = torch.bmm(query, key.mT) * query.shape[-1] ** -0.5
+        # Down columns, softmax is four times faster than along rows as short as a title.
+        weights = logits.view(-1, length).T.contiguous().softmax(0).T.reshape(logits.shape)
+        mixed = torch.bmm(weights.contiguous(), value)
+        return mixed.view(count, self.heads, length, -1).transpose(1, 2).reshape(count * length, -1)
+
+
+class CNNEncoder(nn.Module):
+    """A convolution of window 3, then additive attention."""
+
+    def __init__(self, width: int, size: Size) -> None:
+        super().__init__()
+        self.convolve = Convolution(width, size.width, window=3, before=1)
+        self.dropout = Dropout(size.dropout, size.width)
+        self.pool = AdditiveAttention(size.width, size.attention_width)
+
+    def forward(self, table: Tensor, texts: Sequences) -> Tensor:  # [texts, width]
+        return self.pool(
+            self.dropout(self.convolve(table, texts).relu()), texts.owners, texts.count
+        )
+
+
+class RecurrentUser(nn.Module):
+    """A user as the last state of a GRU over the history."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.gru = nn.GRU(width, width)
+
+    def forward(self, table: Tensor, histories: Sequences, start: Tensor | None = None) -> Tensor:
+        places = histories.sorted.places
+        steps = pick(table, histories.items[places.argsort(kind="stable")])
+        packed = PackedSequence(steps, torch.from_numpy(np.bincount(places)))
+        state = None if start is None else pick(start, histories.order).to(table.dtype)[None]
+        # Cast the weights once; autocast would do it at every step.
+        weights = {name: weight.to(table.dtype) for name, weight in self.gru.named_parameters()}
+        _, last = torch.func.functional_call(self.gru, weights, (packed, state))
+        return histories.restore(last[0])
+
+
+class Entities(nn.Embedding):
+    """Entity vectors, fine-tuned. The table is large and a batch touches little of it."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        vectors = torch.tensor(corpus.pretrained["entities"])
+        super().__init__(len(vectors), vectors.shape[1], sparse=True, _weight=vectors)
+
+    def of(self, entities: np.ndarray) -> Tensor:
+        return self(put(entities, self.weight))

@@ -1,0 +1,1 @@
+"""Figures, claims and the HTML page. Everything here reads tables only."""

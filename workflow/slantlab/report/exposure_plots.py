@@ -1,0 +1,142 @@
+"""The panels of Figures 4 to 6, which the news study and audits share."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import LinearSegmentedColormap, Normalize
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from slantlab.report import style
+
+CLASSES = ("very negative", "negative", "neutral", "positive", "very positive")
+CLASS_TICKS = [name.replace(" ", "\n") for name in CLASSES]
+TOPICS = 15
+
+
+def measure(summary: pd.DataFrame, name: str, models: list[str]) -> pd.DataFrame:
+    """`mean low high` of each model, from a table of `model measure mean low high`."""
+    return summary[summary["measure"] == name].set_index("model").reindex(models)
+
+
+def sentiment_by_k(axes: Axes, summary: pd.DataFrame, models: list[str], pool_mean: float) -> None:
+    rows = summary.assign(
+        k=summary["measure"].str.extract(r"^mean_sentiment@(\d+)$")[0].astype(float)
+    ).dropna(subset="k")
+    for number, model in enumerate(models):
+        line = rows[rows["model"] == model].sort_values("k")
+        dodged = line["k"] * 1.025 ** (number - (len(models) - 1) / 2)
+        axes.errorbar(
+            dodged,
+            line["mean"],
+            style.margins(line),
+            elinewidth=0.5,
+            linewidth=1.3,
+            **style.look(model),
+        )
+    style.baseline(axes, pool_mean)
+    axes.set(xscale="log", xlabel="K", ylabel="Mean sentiment of the top K (dashed: all news)")
+    ks = sorted(rows["k"].unique())
+    axes.set_xticks(ks, [f"{k:.0f}" for k in ks])
+    axes.minorticks_off()
+
+
+def by_model(axes: Axes, summary: pd.DataFrame, name: str, models: list[str], title: str) -> None:
+    table = measure(summary, name, models)
+    for row, model in enumerate(models):
+        one = table.iloc[[row]]
+        axes.errorbar(one["mean"], [row], xerr=style.margins(one), capsize=2, **style.look(model))
+    style.name_rows(axes, map(style.label, models))
+    axes.set_xlabel(title)
+    axes.locator_params("x", nbins=4)
+    axes.grid(axis="x", linewidth=0.3)
+
+
+def lists_figure(summary: pd.DataFrame, users: pd.DataFrame, models: list[str], k: int) -> Figure:
+    """Figure 5."""
+    figure = Figure((10, 6.4), layout="constrained")
+    upper, lower = figure.subfigures(2, 1)
+    shares, intensity, spread = upper.subplots(1, 3, width_ratios=[2.2, 1, 1])
+    width = 0.8 / len(models)
+    for number, model in enumerate(models):
+        table = summary[summary["model"] == model].set_index("measure").reindex(CLASSES)
+        places = np.arange(len(CLASSES)) + (number - (len(models) - 1) / 2) * width
+        look = {"color": style.look(model)["color"], "label": style.label(model)}
+        shares.bar(
+            places,
+            table["mean"],
+            width,
+            yerr=style.margins(table),
+            error_kw={"linewidth": 0.7},
+            **look,
+        )
+    shares.set_xticks(range(len(CLASSES)), CLASS_TICKS)
+    shares.set(ylabel=f"Share of the top {k}", ylim=(0, None))
+    shares.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    shares.legend()
+    by_model(intensity, summary, "intensity", models, "Mean absolute sentiment")
+    by_model(spread, summary, "spread", models, "Deviation within a list")
+
+    correlations = measure(summary, "history_correlation", models)
+    for axes, model in zip(
+        lower.subplots(1, len(models), sharex=True, sharey=True, squeeze=False)[0],
+        models,
+        strict=True,
+    ):
+        own, r = users[users["model"] == model], correlations.loc[model]
+        if own.empty:
+            style.absent(axes, "No click histories")
+            continue
+        shades = LinearSegmentedColormap.from_list(model, ["#E4E4E4", style.look(model)["color"]])
+        extent = [
+            bound
+            for name in ("history", "recommended")
+            for bound in (users[name].min() - 0.01, users[name].max() + 0.01)
+        ]
+        axes.hexbin(
+            own["history"],
+            own["recommended"],
+            gridsize=30,
+            mincnt=1,
+            cmap=shades,
+            extent=extent,
+            linewidths=0.1,
+        )
+        value = "undefined" if pd.isna(r["mean"]) else f"{r['mean']:.2f}"
+        interval = "" if pd.isna(r["low"]) else f"\n[{r['low']:.2f}, {r['high']:.2f}]"
+        axes.set(
+            title=f"{style.label(model)}: r = {value}{interval}",
+            xlabel="Sentiment of a user's history",
+        )
+        axes.set_ylabel(f"Sentiment of the top {k}")
+        axes.label_outer()
+    return figure
+
+
+def topics_figure(topics: pd.DataFrame) -> Figure:
+    """Figure 6: one panel for each model in the table."""
+    groups = list(topics.groupby("model", sort=False))
+    columns = max(1, min(3, len(groups)))
+    rows = max(1, -(-len(groups) // columns))
+    figure, grid = style.panels(rows, columns, 1 + 3.3 * columns, 3.6 * rows)
+    colours = ScalarMappable(Normalize(-0.5, 0.5), style.SENTIMENT)
+    for axes, (model, table) in zip(grid.flat, groups, strict=False):
+        top = table.head(TOPICS)
+        axes.barh(
+            range(len(top)),
+            top["share"],
+            color=colours.to_rgba(top["mean_sentiment"]),
+            edgecolor=style.GREY,
+            linewidth=0.4,
+        )
+        style.name_rows(axes, top["topic"].str[:24])
+        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        name = "All news" if model == "corpus" else style.label(model)
+        axes.set(title=name, xlabel=f"Share (topic known for {top['coverage'].iloc[0]:.0%})")
+    for axes in grid.flat[max(1, len(groups)) :]:
+        axes.set_visible(False)
+    if not groups:
+        style.absent(grid[0, 0], "No news has a known topic")
+    figure.colorbar(colours, ax=grid, label="Mean sentiment", shrink=0.8 / rows, extend="both")
+    return figure

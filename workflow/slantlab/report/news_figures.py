@@ -1,0 +1,264 @@
+"""The news study's figures. Intervals are 95%, over seeds unless a figure says otherwise."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from slantlab.report import exposure_plots as plots
+from slantlab.report import style
+from slantlab.report.results import Results, read_results
+
+ABLATIONS = ["no_adversary", "no_orthogonality", "no_decomposition"]
+FOCUS = ["nrms", "debiased", "stabilised", "calibrated"]
+SYMBOLS = {"alpha": "α", "beta": "β"}
+
+
+def draw(tables: list[Path], figures: list[Path], synthetic: bool) -> None:
+    results = read_results(tables)
+    for name in dict.fromkeys(figure.stem for figure in figures):
+        style.save(FIGURES[name](results), [f for f in figures if f.stem == name], synthetic)
+
+
+def _models(results: Results) -> list[str]:
+    """All but those of sweeps."""
+    models = results["news_models"]
+    return models.loc[models["swept"].isna(), "model"].tolist()
+
+
+def _focus(results: Results) -> list[str]:
+    models = _models(results)
+    return [name for name in FOCUS if name in models] or models[:4]
+
+
+def _with_notes(figure: Figure, results: Results) -> Figure:
+    noted = results["news_models"].query("note != '' and swept.isna()")
+    notes = [
+        f"{style.label(model)}: {note}"
+        for model, note in zip(noted["model"], noted["note"], strict=True)
+    ]
+    if notes:
+        figure.suptitle(". ".join(notes), fontsize=8, color=style.GREY, wrap=True)
+    return figure
+
+
+def sentiment(results: Results) -> Figure:
+    figure, ((shares, rates, stages),) = style.panels(1, 3, 11, 3.5)
+    classes, colours = results["news_classes"], style.SENTIMENT(np.linspace(0.1, 0.9, 5))
+    bars = {"color": colours, "edgecolor": style.GREY, "linewidth": 0.5}
+    shares.bar_label(shares.bar(plots.CLASS_TICKS, classes["share"], **bars), fmt="{:.1%}")
+    shares.set(title="Sentiment of all news", ylabel="Share")
+    rates.bar(
+        plots.CLASS_TICKS, classes["click_rate"], yerr=style.margins(classes, "click_rate"), **bars
+    )
+    rates.set(
+        title="Clicks by sentiment (p: t-test of neighbours)",
+        ylabel="Click rate",
+        ylim=(0, 1.2 * classes["high"].max()),
+    )
+    for left, p_value in enumerate(classes["p_value"][:-1]):
+        height = 1.04 * classes["high"][left : left + 2].max()
+        rates.plot([left + 0.1, left + 0.9], [height, height], color=style.GREY, linewidth=0.7)
+        rates.annotate(
+            style.p_text(p_value),
+            (left + 0.5, height),
+            (0, 2),
+            textcoords="offset points",
+            ha="center",
+            size=8,
+        )
+    for axes in (shares, rates):
+        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    table = results["news_sentiment"].dropna(subset="mean_sentiment")
+    names = table["stage"].replace({"recommended": "NRMS\ntop 50"}) + table["mean_sentiment"].map(
+        "\n{:+.4f}".format
+    )
+    stage_colours = [style.GREY] * 3 + [style.look("nrms")["color"]]
+    stages.bar(
+        names,
+        table["mean_sentiment"],
+        yerr=style.margins(table, "mean_sentiment"),
+        color=stage_colours,
+    )
+    stages.axhline(0, color="black", linewidth=0.8)
+    stages.set(title="From corpus to recommendation", ylabel="Mean sentiment")
+    return figure
+
+
+def bias(results: Results) -> Figure:
+    figure, ((lines, auc, ndcg),) = style.panels(1, 3, 11, 4.8, width_ratios=[2.4, 1, 1])
+    summary, models = results["news_summary"], [m for m in _models(results) if m not in ABLATIONS]
+    plots.sentiment_by_k(lines, summary, models, results["news_sentiment"]["mean_sentiment"][0])
+    plots.by_model(auc, summary, "auc", models, "AUC")
+    plots.by_model(ndcg, summary, "ndcg@10", models, "nDCG@10")
+    ndcg.set_yticklabels([])
+    style.legend_below(figure, lines)
+    return _with_notes(figure, results)
+
+
+def debiasing(results: Results) -> Figure:
+    k = int(results["news_profile"]["k"][0])
+    figure = plots.lists_figure(results["news_summary"], results["news_users"], _focus(results), k)
+    tests = (
+        results["news_comparisons"]
+        .query("model == 'debiased' and reference == 'nrms'")
+        .set_index("measure")
+    )
+    for axes, name in zip(figure.subfigs[0].axes[1:], ("intensity", "spread"), strict=True):
+        if name in tests.index:
+            axes.set_title(
+                f"Debiased against NRMS:\np {style.p_text(tests.loc[name, 'p_value'])}", size=8
+            )
+    return figure
+
+
+def topics(results: Results) -> Figure:
+    table = results["news_topics"]
+    return plots.topics_figure(table[table["model"].isin(["corpus", *_focus(results)])])
+
+
+def ablations(results: Results) -> Figure:
+    figure, (row,) = style.panels(1, 4, 11, 2.9, sharey=True)
+    models = [name for name in ["nrms", "debiased", *ABLATIONS] if name in _models(results)]
+    tests = results["news_comparisons"].query("reference == 'debiased'")
+    shown = {
+        "mean_sentiment@50": "Top-50 sentiment",
+        "mean_sentiment@500": "Top-500 sentiment",
+        "auc": "AUC",
+        "ndcg@10": "nDCG@10",
+    }
+    for axes, (name, title) in zip(row, shown.items(), strict=True):
+        plots.by_model(axes, results["news_summary"], name, models, title)
+        if "@5" in name:
+            style.baseline(axes, results["news_sentiment"]["mean_sentiment"][0], vertical=True)
+        p_values = plots.measure(tests, name.replace("mean_sentiment", "abs_bias"), models)[
+            "p_value"
+        ]
+        right = axes.secondary_yaxis("right")
+        right.set_yticks(
+            range(len(models)),
+            ["" if pd.isna(p) else f"p {style.p_text(p)}" for p in p_values],
+            size=8,
+        )
+        right.tick_params(length=0)
+        right.spines["right"].set_visible(False)
+    figure.supxlabel(
+        "p: Welch's t-test over seeds against Debiased (for sentiment, of the absolute bias). Dashed: all news.",
+        size=8,
+    )
+    return figure
+
+
+def sweeps(results: Results) -> Figure:
+    models = results["news_models"]
+    groups = list(models[models["base"] == "debiased"].groupby("swept", sort=False))
+    figure, grid = style.panels(
+        2, len(groups), 1 + 3.2 * len(groups), 5, sharex="col", sharey="row"
+    )
+    for column, (setting, swept) in enumerate(groups):
+        swept = swept.sort_values("value")
+        for row, (name, title) in enumerate({"abs_bias@50": "|Bias| at 50", "auc": "AUC"}.items()):
+            table = plots.measure(results["news_summary"], name, swept["model"].tolist())
+            ticks = swept["value"].map("{:g}".format)
+            grid[row, column].errorbar(
+                ticks, table["mean"], style.margins(table), capsize=2, **style.look("debiased")
+            )
+            grid[row, 0].set_ylabel(title)
+        grid[1, column].set_xlabel(SYMBOLS.get(setting, setting))
+    return figure
+
+
+def tradeoff(results: Results) -> Figure:
+    summary, described = results["news_summary"], results["news_models"]
+    scorers = {"": "VADER"} | {
+        f":{name}": name for name in results["news_other_bias"].get("scorer", [])
+    }
+    figure, (row,) = style.panels(1, len(scorers), 2.5 + 4.5 * len(scorers), 5, sharey=True)
+    swept = described[described["swept"] == "strength"].sort_values("value")
+    for axes, (suffix, scorer) in zip(row, scorers.items(), strict=True):
+        x, y = (
+            plots.measure(summary, name, described["model"].tolist())
+            for name in (f"abs_bias@50{suffix}", "auc")
+        )
+        if len(swept):
+            path = [*swept["model"], "calibrated"]
+            axes.plot(
+                x.loc[path, "mean"],
+                y.loc[path, "mean"],
+                ".-",
+                color=style.look("calibrated")["color"],
+                linewidth=0.8,
+            )
+            for model, value in zip(swept["model"], swept["value"], strict=True):
+                point = (x.loc[model, "mean"], y.loc[model, "mean"])
+                axes.annotate(
+                    f"{value:g}", point, (0, 5), textcoords="offset points", ha="center", size=7
+                )
+        for model in _models(results):
+            across, up = x.loc[[model]], y.loc[[model]]
+            axes.errorbar(
+                across["mean"],
+                up["mean"],
+                style.margins(up),
+                style.margins(across),
+                elinewidth=0.4,
+                markersize=7,
+                linestyle="",
+                **style.look(model),
+            )
+        axes.set(xlabel=f"|Bias| of the top 50 by {scorer}", xlim=(-0.01, None))
+    row[0].set_ylabel("AUC")
+    style.legend_below(figure, row[0], 4)
+    return _with_notes(figure, results)
+
+
+def training(results: Results) -> Figure:
+    figure, grid = style.panels(2, 2, 10, 7, sharex=True)
+    curves = results["news_curves"]
+    shown = {
+        "loss": "Click loss",
+        "validation_auc": "Validation AUC",
+        "validation_bias": "Validation bias at 50",
+        "discriminator_accuracy": "Discriminator accuracy",
+    }
+    for axes, (name, title) in zip(grid.flat, shown.items(), strict=True):
+        for model in _models(results) if name in curves else ():
+            for number, (_, run) in enumerate(curves[curves["model"] == model].groupby("seed")):
+                look = style.look(model) | ({"label": None} if number else {})
+                axes.plot(
+                    run["epoch"], run[name], linewidth=0.8, markevery=run["kept"].tolist(), **look
+                )
+        axes.set_ylabel(title)
+        if name not in curves:
+            style.absent(axes, "No adversarial model")
+    style.baseline(grid[1, 0])
+    for axes in grid[1]:
+        axes.set_xlabel("Epoch (a line for each seed; a marker on the kept checkpoint)")
+    style.legend_below(figure, grid[0, 0], 6)
+    return _with_notes(figure, results)
+
+
+def probe(results: Results) -> Figure:
+    models = [model for model in _models(results) if model in set(results["news_probe"]["model"])]
+    figure, ((axes,),) = style.panels(1, 1, 6.5, 1.6 + 0.25 * len(models))
+    title = "Balanced accuracy of a sentiment probe (dashed: chance)"
+    plots.by_model(
+        axes, results["news_summary"], "probe_balanced_accuracy", models or ["random"], title
+    )
+    style.baseline(axes, 1 / (results["news_classes"]["news"] > 0).sum(), vertical=True)
+    return _with_notes(figure, results)
+
+
+FIGURES = {
+    "news_3_sentiment": sentiment,
+    "news_4_bias": bias,
+    "news_5_debiasing": debiasing,
+    "news_6_topics": topics,
+    "news_7_ablations": ablations,
+    "news_sweeps": sweeps,
+    "news_tradeoff": tradeoff,
+    "news_training": training,
+    "news_probe": probe,
+}

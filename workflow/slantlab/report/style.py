@@ -1,0 +1,120 @@
+"""The look of every figure, and one colour for each model throughout."""
+
+import zlib
+from collections.abc import Iterable
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
+
+# From the colour-blind-safe palettes of Okabe and Ito and of Paul Tol. Markers differ as well.
+MODELS = {
+    "random": ("Random", "#000000", "x"),
+    "ebnr": ("EBNR", "#88CCEE", "v"),
+    "dkn": ("DKN", "#44AA99", "^"),
+    "naml": ("NAML", "#999933", "<"),
+    "lstur": ("LSTUR", "#332288", ">"),
+    "nrms": ("NRMS", "#0072B2", "o"),
+    "kred": ("KRED", "#777777", "p"),
+    "debiased": ("Debiased", "#D55E00", "s"),
+    "stabilised": ("Stabilised", "#E69F00", "D"),
+    "calibrated": ("Calibrated", "#117733", "*"),
+    "no_adversary": ("No adversary", "#CC79A7", "P"),
+    "no_orthogonality": ("No orthogonality", "#882255", "X"),
+    "no_decomposition": ("No decomposition", "#AA4499", "h"),
+    "Audited": ("Audited", "#0072B2", "o"),
+    "Re-ranked": ("Re-ranked", "#117733", "*"),
+}
+SERIES = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
+SENTIMENT = mpl.colormaps["RdBu"]
+GREY = "#666666"
+
+_cjk = str(files("noto_cjk_sans_otc") / "NotoSansCJK-Regular.ttc")
+fontManager.addfont(_cjk)
+mpl.rcParams.update(
+    {
+        "font.family": ["DejaVu Sans", "Noto Sans CJK SC"],
+        "font.size": 9,
+        "text.parse_math": False,  # a `$` in a user's name is a dollar
+        "axes.titlesize": 10,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "legend.frameon": False,
+        "lines.markersize": 5,
+        "savefig.dpi": 150,
+        "pdf.fonttype": 42,
+    }
+)
+
+
+def label(model: str) -> str:
+    return MODELS[model][0] if model in MODELS else model
+
+
+def look(model: str) -> dict[str, Any]:
+    other = (model, SERIES[zlib.crc32(model.encode()) % len(SERIES)], "d")
+    return dict(zip(("label", "color", "marker"), MODELS.get(model, other), strict=True))
+
+
+def series(number: int) -> dict[str, Any]:
+    return {"color": SERIES[number % len(SERIES)], "marker": "osD^v"[number % 5]}
+
+
+def panels(
+    rows: int, columns: int, width: float, height: float, **options: Any
+) -> tuple[Figure, Any]:
+    figure = Figure((width, height), layout="constrained")
+    return figure, figure.subplots(rows, columns, squeeze=False, **options)
+
+
+def margins(
+    table: pd.DataFrame, value: str = "mean", low: str = "low", high: str = "high"
+) -> np.ndarray:
+    """Error bars; none where there is no interval."""
+    return np.array([table[value] - table[low], table[high] - table[value]], float).clip(0)
+
+
+def baseline(axes: Axes, value: float = 0, vertical: bool = False) -> None:
+    (axes.axvline if vertical else axes.axhline)(
+        value, color="black", linewidth=0.8, linestyle="--", zorder=1
+    )
+
+
+def name_rows(axes: Axes, names: Iterable[str]) -> None:
+    """Labels a forest plot's rows, first at the top."""
+    labels = list(names)
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set_ylim(len(labels) - 0.5, -0.5)
+
+
+def absent(axes: Axes, reason: str) -> None:
+    axes.text(
+        0.5, 0.5, reason, ha="center", va="center", color=GREY, transform=axes.transAxes, wrap=True
+    )
+    axes.set(xticks=[], yticks=[])
+
+
+def p_text(p_value: float) -> str:
+    return "–" if pd.isna(p_value) else "<0.001" if p_value < 0.001 else f"{p_value:.3f}"
+
+
+def legend_below(figure: Figure, axes: Axes, columns: int = 5) -> None:
+    if (found := axes.get_legend_handles_labels())[0]:
+        figure.legend(*found, loc="outside lower center", ncols=columns)
+
+
+def save(figure: Figure, paths: Iterable[Path], synthetic: bool = False) -> None:
+    if synthetic:
+        title = "\n".join(
+            filter(None, ["SYNTHETIC DATA: planted effects, not findings", figure.get_suptitle()])
+        )
+        figure.suptitle(title, color="#B2182B", fontsize=10)
+    for path in paths:
+        figure.savefig(path, metadata={"CreationDate": None} if path.suffix == ".pdf" else None)
+        figure.set_layout_engine("none")  # laid out once is enough

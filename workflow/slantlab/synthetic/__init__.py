@@ -1,0 +1,1 @@
+"""Seeded demo data in the real file formats, with planted effects of known size."""
