@@ -1,3 +1,28 @@
+# The jobs' environment under `--sdm conda`. The libraries are the builds that `make` installs, so
+# both give the same numbers. slantlab itself is absent: a job imports the source that launched it.
 channels:
   - conda-forge
   - nodefaults
+dependencies:
+  - python =3.11
+  - pip
+  - pip:
+      - gensim==4.4.0
+      - jieba==0.42.1
+      - jinja2==3.1.6
+      - matplotlib==3.11.2
+      - noto-cjk-sans-otc==0.0.1
+      - numpy==2.4.6
+      - pandas==3.1.2
+      - platformdirs==4.16.0
+      - pyarrow==27.0.0
+      - pydantic==2.14.4
+      - pyyaml==6.0.5
+      - requests==2.34.2
+      - safetensors==0.8.0
+      - scikit-learn==1.9.1
+      - scipy==1.17.1
+      - statsmodels==0.15.0
+      - torch==2.13.0
+      - tqdm==4.70.2
+      - vadersentiment==3.3.2

@@ -54,7 +54,12 @@ rule segment_corpus:
     resources:
         **RUN.needs(mem_mb=(4000, 0), minutes=(10, 0.05)),
     params:
-        **RUN.stage("embeddings.corpus.segment_corpus", EMBEDDINGS.segmenting, reads=EMBEDDINGS.file, uses=EMBEDDINGS.targets),
+        **RUN.stage(
+            "embeddings.corpus.segment_corpus",
+            EMBEDDINGS.segmenting,
+            reads=EMBEDDINGS.file,
+            uses=EMBEDDINGS.targets,
+        ),
     shell:
         "{params.command} {log:q}"
 
@@ -75,7 +80,10 @@ rule train_vectors:
     resources:
         **RUN.needs(mem_mb=(2000, 2), minutes=(10, 0.4)),
     params:
-        **RUN.stage("embeddings.corpus.train_vectors", CONFIG.embeddings.skip_gram.model_dump() | dict(seed=CONFIG.embeddings.seed)),
+        **RUN.stage(
+            "embeddings.corpus.train_vectors",
+            CONFIG.embeddings.skip_gram.model_dump() | dict(seed=CONFIG.embeddings.seed),
+        ),
     shell:
         "{params.command} {log:q}"
 
@@ -96,7 +104,11 @@ rule test_association:
     resources:
         **RUN.needs(mem_mb=(1500, 3), minutes=(10, 0.01)),
     params:
-        **RUN.stage("embeddings.compare.compare_stores", CONFIG.embeddings.model_dump(include=["placebos", "seed"]), reads=[EMBEDDINGS.words, EMBEDDINGS.lexicons]),
+        **RUN.stage(
+            "embeddings.compare.compare_stores",
+            CONFIG.embeddings.model_dump(include=["placebos", "seed"]),
+            reads=[EMBEDDINGS.words, EMBEDDINGS.lexicons],
+        ),
     shell:
         "{params.command} {log:q}"
 

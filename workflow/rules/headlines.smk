@@ -13,7 +13,12 @@ rule prepare_headlines:
     resources:
         **RUN.needs(mem_mb=(1000, 50), minutes=(10, 0.1)),
     params:
-        **RUN.stage("embeddings.headlines.prepare_headlines", dict(language=CONFIG.embeddings.language, encoding=EMBEDDINGS.headlines.encoding), reads=EMBEDDINGS.labelled, uses=EMBEDDINGS.targets),
+        **RUN.stage(
+            "embeddings.headlines.prepare_headlines",
+            dict(language=CONFIG.embeddings.language, encoding=EMBEDDINGS.headlines.encoding),
+            reads=EMBEDDINGS.labelled,
+            uses=EMBEDDINGS.targets,
+        ),
     shell:
         "{params.command} {log:q}"
 
@@ -33,7 +38,12 @@ rule classify_headlines:
     resources:
         **RUN.needs(mem_mb=(2000, 1), minutes=(60, 0.02), gpu=EMBEDDINGS.is_neural),
     params:
-        **RUN.stage("embeddings.classify.classify", EMBEDDINGS.classifying, imports=EMBEDDINGS.classifier, uses=EMBEDDINGS.targets),
+        **RUN.stage(
+            "embeddings.classify.classify",
+            EMBEDDINGS.classifying,
+            imports=EMBEDDINGS.classifier,
+            uses=EMBEDDINGS.targets,
+        ),
     shell:
         "{params.command} {log:q}"
 

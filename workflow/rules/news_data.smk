@@ -149,7 +149,10 @@ if NEWS.triples:
         resources:
             **RUN.needs(mem_mb=(1500, 3), minutes=(10, 0.02)),
         params:
-            **RUN.stage("news.pretrained.align_graph", reads=[NEWS.triples, NEWS.entity_vectors, NEWS.relation_vectors]),
+            **RUN.stage(
+                "news.pretrained.align_graph",
+                reads=[NEWS.triples, NEWS.entity_vectors, NEWS.relation_vectors],
+            ),
         shell:
             "{params.command} {log:q}"
 

@@ -68,6 +68,14 @@ rule write_report:
     resources:
         **RUN.needs(),
     params:
-        **RUN.stage("report.page.write_report", dict(run=CONFIG.run, synthetic=[name for name, plan in STUDIES.items() if plan.synthetic], departures={name: plan.departures for name, plan in STUDIES.items()}), reads=[CLAIMS, TEMPLATES]),
+        **RUN.stage(
+            "report.page.write_report",
+            dict(
+                run=CONFIG.run,
+                synthetic=[name for name, plan in STUDIES.items() if plan.synthetic],
+                departures={name: plan.departures for name, plan in STUDIES.items()},
+            ),
+            reads=[CLAIMS, TEMPLATES],
+        ),
     shell:
         "{params.command} {log:q}"

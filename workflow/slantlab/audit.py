@@ -37,11 +37,13 @@ def run_audit(
         history = audited.history_sentiment(histories, pool, user_ids, encoding)
 
     notes = [
-        f"The pool has {len(pool):,} news, with a mean sentiment of {sentiment.mean():+.4f} by {scorer}."
+        f"The pool has {len(pool):,} news, with a mean sentiment of {sentiment.mean():+.4f} "
+        f"by {scorer}."
     ]
     if len(np.unique(lists.values)) == len(pool):
         notes.append(
-            "Every news in the pool was recommended. If the system could have chosen others, add them."
+            "Every news in the pool was recommended. If the system could have chosen "
+            "others, add them."
         )
     ks = [k for k in KS if k <= lists.lengths.max()] or [int(np.median(lists.lengths))]
     tables = {"bias": exposure.bias_table(lists, sentiment, ks)}
@@ -65,7 +67,8 @@ def run_audit(
         )
         systems["Re-ranked"] = (balanced, tables["reranked_bias"])
         notes += [
-            f"{count:,} of {len(lists):,} lists are too short, or too one-sided, to balance their top {k} (too_short.csv)."
+            f"{count:,} of {len(lists):,} lists are too short, or too one-sided, to balance their "
+            f"top {k} (too_short.csv)."
             for k, count in short["k"].value_counts().sort_index().items()
         ]
     for note in notes:

@@ -27,7 +27,7 @@ def choose_device() -> torch.device:
 
 
 def claim(devices: int, locks: Path) -> int:
-    """Shares devices out among this machine's jobs: each holds the lowest free seat until it ends."""
+    """Shares devices out among this machine's jobs: each holds the lowest free seat."""
     locks.mkdir(exist_ok=True)
     seat = 0
     while True:
@@ -43,8 +43,8 @@ def claim(devices: int, locks: Path) -> int:
 
 
 def _tune_cpu() -> None:
-    # oneDNN compiles a kernel for each shape, and blocks of titles come in a few thousand.
-    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "8192")
+    # oneDNN keeps a kernel for each shape. Most shapes never return, and would hold gigabytes.
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "256")
     if platform.libc_ver()[0] == "glibc":
         # Keep freed memory: otherwise each large tensor is mapped, and faulted in, afresh.
         trim_threshold, mmap_max = -1, -4
@@ -56,7 +56,8 @@ def _tune_cpu() -> None:
 def describe(device: torch.device) -> str:
     if device.type == "cuda":
         return torch.cuda.get_device_name(device)
-    return f"{torch.cpu.get_capabilities().get('cpu_name', 'CPU')}, {torch.get_num_threads()} thread(s)"
+    name = torch.cpu.get_capabilities().get("cpu_name", "CPU")
+    return f"{name}, {torch.get_num_threads()} thread(s)"
 
 
 def gains_from_bf16(device: torch.device) -> bool:
@@ -72,10 +73,16 @@ def mixed_precision(device: torch.device, enabled: bool = True) -> Any:
     return torch.autocast(device.type, torch.bfloat16, enabled, cache_enabled=False)
 
 
+def full_precision(beside: Tensor) -> Any:
+    return torch.autocast(beside.device.type, enabled=False)
+
+
 def put(array: np.ndarray, beside: Tensor) -> Tensor:
     """The array on the same device as `beside`, without waiting for that device."""
     kind = np.int64 if array.dtype.kind in "iu" else np.float32
-    return torch.from_numpy(np.require(array, kind, "CW")).to(beside.device, non_blocking=True)
+    return torch.from_numpy(np.require(array, kind, ["C", "W"])).to(
+        beside.device, non_blocking=True
+    )
 
 
 def pick(table: Tensor, rows: np.ndarray) -> Tensor:

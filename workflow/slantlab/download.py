@@ -52,7 +52,8 @@ def download(
                     _verify(partial, sha256, size)
     except TransferError as error:
         raise InputError(
-            f"{link.name} from {path or url}: {error}. In the config, set `downloads.{name}.url` to "
+            f"{link.name} from {path or url}: {error}. In the config, set "
+            f"`downloads.{name}.url` to "
             f"a mirror or `downloads.{name}.path` to a local copy"
         ) from None
     link.symlink_to(file)

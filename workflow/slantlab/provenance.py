@@ -27,7 +27,10 @@ def record(inputs: list[Path], tables: list[Path], file: Path, config: dict[str,
     facts = {
         "finished": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
         "code": code_fingerprint(*modules),
-        "hardware": f"{processor()}, {os.cpu_count()} cores, {memory / 2**30:.0f} GiB, {platform.platform()}",
+        "hardware": (
+            f"{processor()}, {os.cpu_count()} cores, {memory / 2**30:.0f} GiB, "
+            f"{platform.platform()}"
+        ),
         "config": config,
         "inputs": {str(path): file_digest(path) for path in inputs},
         "tables": {path.name: file_digest(path) for path in tables},

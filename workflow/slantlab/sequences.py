@@ -54,7 +54,10 @@ class Dropout(nn.Module):
 
     def __init__(self, rate: float, width: int, bank: int = 2048) -> None:
         super().__init__()
-        kept = torch.rand(bank, width).argsort(0) >= round(rate * bank)
+        column = np.arange(bank) >= round(rate * bank)  # so every unit has exactly this rate
+        kept = torch.tensor(
+            np.random.default_rng(0).permuted(column[:, None].repeat(width, 1), axis=0)
+        )
         self.register_buffer("masks", kept / kept.float().mean(), persistent=False)
         self.active = rate > 0
 
@@ -62,7 +65,7 @@ class Dropout(nn.Module):
         if not (self.training and self.active):
             return rows
         draws = torch.randint(len(self.masks), rows.shape[:1], device=rows.device)
-        return rows * self.masks.to(rows.dtype).index_select(0, draws)
+        return rows * self.masks.index_select(0, draws).to(rows.dtype)
 
 
 class Convolution(nn.Module):
@@ -70,19 +73,25 @@ class Convolution(nn.Module):
 
     def __init__(self, width: int, filters: int, window: int, before: int = 0) -> None:
         super().__init__()
-        self.shifts = range(-before, window - before)
+        self.shifts = np.arange(-before, window - before)
         self.weight = nn.Parameter(torch.empty(window, filters, width))
         self.bias = nn.Parameter(torch.zeros(filters))
         nn.init.uniform_(self.weight, -((window * width) ** -0.5), (window * width) ** -0.5)
 
     def forward(self, table: Tensor, text: Sequences) -> Tensor:  # [items, filters]
         places, lengths = text.sorted.places, np.repeat(text.sorted.lengths, text.sorted.lengths)
-        zero_row, table = len(table), functional.pad(table, (0, 0, 0, 1))
-        terms = []
-        for shift, weight in zip(self.shifts, self.weight, strict=True):
-            inside = (places + shift >= 0) & (places + shift < lengths)
-            rows = np.where(inside, np.roll(text.items, -shift), zero_row)
-            terms.append(pick(functional.linear(table, weight, None if shift else self.bias), rows))
+        moved = places[:, None] + self.shifts  # [items, window]
+        neighbours = np.column_stack([np.roll(text.items, -shift) for shift in self.shifts])
+        rows = np.where((moved >= 0) & (moved < lengths[:, None]), neighbours, len(table))
+        table = functional.pad(table, (0, 0, 0, 1))
+        if self.training and not table.requires_grad:
+            # With frozen vectors, copying the windows is cheaper than scattering gradients back.
+            weight = self.weight.transpose(0, 1).flatten(1)
+            return functional.linear(pick(table, rows).flatten(1), weight, self.bias)
+        terms = [
+            pick(functional.linear(table, weight, None if shift else self.bias), column)
+            for shift, weight, column in zip(self.shifts, self.weight, rows.T, strict=True)
+        ]
         return sum(terms[1:], terms[0])
 
 
@@ -95,8 +104,10 @@ class MaxPooledCNN(nn.Module):
 
     def forward(self, table: Tensor, text: Sequences) -> Tensor:  # [texts, windows × filters]
         features = torch.cat([convolve(table, text) for convolve in self.convolutions], 1)
-        peaks = torch.cat([block.max(1).values for block in text.blocks(features)])
-        return text.restore(peaks).relu()
+        # As channels-last images, for which PyTorch's pooling is vectorised.
+        images = (block[:, :, None].permute(0, 3, 1, 2) for block in text.blocks(features))
+        peaks = [functional.max_pool2d(image, image.shape[2:]).flatten(1) for image in images]
+        return text.restore(torch.cat(peaks)).relu()
 
 
 def weighted_sums(values: Tensor, logits: Tensor, owners: np.ndarray, count: int) -> Tensor:

@@ -51,6 +51,13 @@ class Table:
                 ~text.str.contains(",", regex=False),
                 lambda row: f"`{column}` mixes decimal points with commas, as in {row[column]!r}",
             )
+        elif not (plain := ~text.str.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}")).all():
+            # 1,234 is a decimal if another cell's comma can be nothing else.
+            decimal = (plain & text.str.contains(",", regex=False)).any()
+            self.require(
+                plain | decimal,
+                lambda row: f"`{column}` is {row[column]!r}, which could be thousands or decimals",
+            )
         text = text.str.replace(",", ".")
         numeric = text.str.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
         values = (
@@ -112,7 +119,7 @@ def _text_cells(path: Path, text: str, required: Sequence[str], header: bool) ->
     skipped, delimiter, names = _find_header(path, lines, required, header)
     lines.seek(0)
     # In hand-written TSV a title may start with a quote, so there quotes bind nothing.
-    quoting = csv.QUOTE_NONE if delimiter == "\t" else csv.QUOTE_MINIMAL
+    quoting: Any = csv.QUOTE_NONE if delimiter == "\t" else csv.QUOTE_MINIMAL
     reader = csv.reader(
         islice(lines, skipped, None),
         delimiter=delimiter,

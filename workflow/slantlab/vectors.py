@@ -115,21 +115,24 @@ def _text_chunks(path: Path, wanted: set[bytes] | None) -> Iterator[Chunk]:
     if (first := next(chunks, None)) is None:
         return
     if header := _header(first.text.view(pa.binary())[0].as_py()):
-        _check_dimension(path, header[1])
         first = first.filter(np.arange(len(first)) > 0)
+        if not first:  # the chunk held only the header
+            first = next(chunks, first)
     row = first.text.view(pa.binary())[0].as_py().rstrip() if first else b""
     if re.search(rb"\s\d+:\S+$", row):
         raise first.fault(0, "a sparse (ppmi) file of index:value pairs; use the dense sgns one")
-    separator = b"\t" if row.count(b"\t") > row.count(b" ") else b" "
-    dimension = header[1] if header else row.count(separator)
+    values = re.split(rb"[ \t]", row)[1:]
+    dimension = header[1] if header else len(values)
     _check_dimension(path, dimension)
+    if len(values) > dimension and _numeric(pa.array(values)):
+        raise first.fault(0, f"expected {dimension} values, found {len(values)}")
 
     count, threads, chunks = 0, pa.cpu_count(), chain([first], chunks)
     with ThreadPoolExecutor(threads) as pool:
         pending = []
         for lines in chunks:
             count += len(lines)
-            pending.append(pool.submit(_parse, lines, separator, dimension, wanted))
+            pending.append(pool.submit(_parse, lines, dimension, wanted))
             if len(pending) > 2 * threads:
                 yield pending.pop(0).result()
         yield from (job.result() for job in pending)
@@ -137,21 +140,22 @@ def _text_chunks(path: Path, wanted: set[bytes] | None) -> Iterator[Chunk]:
         _check_rows(path, header[0], count)
 
 
-def _parse(lines: Lines, separator: bytes, dimension: int, wanted: set[bytes] | None) -> Chunk:
-    rows = pc.ascii_rtrim(lines.text, "\t ").view(pa.binary()).to_pylist()
-    gaps = [row.count(separator) for row in rows]
+def _parse(lines: Lines, dimension: int, wanted: set[bytes] | None) -> Chunk:
+    trimmed = pc.ascii_rtrim(lines.text, "\t ").view(pa.binary())
+    rows = [row.replace(b"\t", b" ") for row in trimmed.to_pylist()]
+    gaps = [row.count(b" ") for row in rows]
     tokens, numbers, kept = [], [], []
     for index, (row, found) in enumerate(zip(rows, gaps, strict=True)):
         # A token may hold spaces, so the vector is the last `dimension` fields.
-        *token, vector = row.split(separator, max(found - dimension, 0) + 1)
+        *token, vector = row.split(b" ", max(found - dimension, 0) + 1)
         if found < dimension or (found > dimension and DECIMAL.fullmatch(token[-1])):
             raise lines.fault(index, f"expected {dimension} values, found {found}")
-        word = separator.join(token)
+        word = b" ".join(token)
         if wanted is None or word in wanted:
             tokens.append(word)
             numbers.append(vector)
             kept.append(index)
-    fields = pc.split_pattern(pa.array(numbers, pa.binary()), separator)
+    fields = pc.split_pattern(pa.array(numbers, pa.binary()), b" ")
     try:
         matrix = np.asarray(fields.flatten().cast(pa.float32())).reshape(-1, dimension)
     except pa.ArrowInvalid as error:

@@ -42,8 +42,12 @@ def associate(
         scores = space.scores(positive, negative) if len(positive) and len(negative) else None
         for name, category in targets.items():
             words = found[name]
-            row = {"attributes": set_name, "category": name, "expect": category.expect}
-            row |= {"n_words": len(words), "n_listed": len(category.words)}
+            row: dict[str, Any] = {
+                "attributes": set_name,
+                "category": name,
+                "expect": category.expect,
+            }
+            row |= {"note": "", "n_words": len(words), "n_listed": len(category.words)}
             row |= {"n_positive": len(positive), "n_negative": len(negative)}
             row["missing"] = " ".join(word for word in category.words if word not in space.words)
             if scores is None:
@@ -58,7 +62,7 @@ def associate(
     table["p_holm"] = table.groupby("attributes")["p_value"].transform(
         lambda p: holm(p.to_numpy(float))
     )
-    return table.fillna({"note": ""}), pd.DataFrame(word_rows, columns=WORD_COLUMNS)
+    return table, pd.DataFrame(word_rows, columns=WORD_COLUMNS)
 
 
 def _test(

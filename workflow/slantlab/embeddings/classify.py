@@ -56,6 +56,8 @@ def classify(
             matrix, train, labels[fold.train], test, seed, **options
         )
         columns = {"prediction": runs.mean(0), "correct": (runs == labels[fold.test]).mean(0)}
-        parts.append(pd.DataFrame({"fold": fold.category, "row": fold.test, **columns, **extras}))
+        parts.append(
+            pd.DataFrame({"fold": fold.category, "row": fold.test, "note": "", **columns, **extras})
+        )
     result = pd.concat(parts or [pd.DataFrame([{"fold": "", "row": -1, "note": NO_HEADLINES}])])
-    result.reindex(columns=COLUMNS).fillna({"note": ""}).to_parquet(predictions, index=False)
+    result.reindex(columns=COLUMNS).to_parquet(predictions, index=False)

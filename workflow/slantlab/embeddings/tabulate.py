@@ -37,7 +37,10 @@ def tabulate(
     predictions: list[Path],
     tables: list[Path],
 ) -> None:
-    """`stores` start with the reference. Predictions lie in <embedding>/<vocabulary>-<classes>-<classifier>."""
+    """`stores` start with the reference.
+
+    Predictions lie in <embedding>/<vocabulary>-<classes>-<classifier>.parquet.
+    """
     table, categories = pd.read_parquet(headlines), read_lists(words).categories
     members, names = (
         protocol.memberships(table, categories),

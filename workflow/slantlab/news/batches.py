@@ -52,7 +52,7 @@ class Sampler:
         self.steps_per_epoch = -(-int(self.clicks.lengths[self.rows].sum()) // batch_size)
 
     def batches(self, seed: int, steps: range) -> Iterator[Batch]:
-        """A step's batch depends on the seed and the step alone, so training can resume anywhere."""
+        """A step's batch depends on the seed and the step alone, so training can resume."""
         for step in steps:
             epoch, number = divmod(step, self.steps_per_epoch)
             if step == steps.start or number == 0:

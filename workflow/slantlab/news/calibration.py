@@ -9,7 +9,7 @@ import numpy as np
 
 STRATA = 20
 # How much a level running sentiment, and intensity, count against a stratum's being due.
-LEVELLING = (10, 0.3)
+LEVELLING = (30, 3)
 
 
 class Calibration:

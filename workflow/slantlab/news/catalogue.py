@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 ADVERSARIAL = ("alpha", "beta", "decompose", "discriminator_rate", "discriminator_width")
-STEADYING = ("discriminator_steps", "warmup", "exposure_weight")
+STEADYING = ("discriminator_steps", "warmup", "decorrelation")
 
 
 @dataclass(frozen=True)
@@ -38,13 +38,18 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "no_decomposition": {"model": "debiased", "decompose": False, "beta": 0},
 }
 
-# Each preset's departures from the defaults: for all models ("*"), then for single ones.
+_STEADY = {"discriminator_rate": 5e-3, "averaging": 0.5, "bias_weight": 1, "checks_per_epoch": 2}
+_FASTER = {"learning_rate": 1e-3, "batch_size": 128}
+
+# Each preset's departures from the defaults: for all models ("*"), then for single ones. NRMS and
+# the models built on it share their schedule, so that they differ in debiasing alone.
 PRESETS: dict[str, dict[str, dict[str, Any]]] = {
-    "paper": {
-        "stabilised": {"discriminator_rate": 2e-3, "averaging": 0.5, "bias_weight": 1},
-    },
+    "paper": {"stabilised": _STEADY},
     "quick": {
-        "*": {"learning_rate": 3e-4, "batch_size": 64, "epochs": 4, "alpha": 1},
-        "stabilised": {"discriminator_rate": 2e-3, "averaging": 0.5, "bias_weight": 1},
+        "*": {"learning_rate": 3e-4, "batch_size": 64, "epochs": 4, "alpha": 0.5},
+        "debiased": {"discriminator_rate": 5e-3},
+        "stabilised": _STEADY,
+        "dkn": {"learning_rate": 1e-3, "epochs": 6},
+        **dict.fromkeys(["ebnr", "naml", "lstur", "kred"], _FASTER),
     },
 }

@@ -26,7 +26,9 @@ def class_table(log: Impressions, sentiment: np.ndarray) -> pd.DataFrame:
     rate, count = table["clicks"] / table["shown"], table["shown"].where(table["shown"] > 1)
     deviation = np.sqrt(rate * (1 - rate) * count / (count - 1))
     moments = pd.concat([rate, deviation, count], axis=1)
-    test = ttest_ind_from_stats(*moments.to_numpy().T, *moments.shift(-1).to_numpy().T, equal_var=False)
+    test = ttest_ind_from_stats(
+        *moments.to_numpy().T, *moments.shift(-1).to_numpy().T, equal_var=False
+    )
     intervals = pd.DataFrame(map(around, rate, deviation / np.sqrt(count), count - 1))
     table = table.assign(share=table["news"] / len(classes), click_rate=rate).join(intervals)
     return table.assign(p_value=test.pvalue)

@@ -48,7 +48,8 @@ def align_words(news: Path, vocabulary: Path, aligned: Path, file: Path | None =
         log.info("%s covers %.1f%% of the words in titles", file, 100 * coverage)
         if coverage < MIN_COVERAGE:
             raise InputError(
-                f"{file}: covers only {coverage:.1%} of the words in titles; is it in their language?"
+                f"{file}: covers only {coverage:.1%} of the words in titles; is it in "
+                "their language?"
             )
     save_file({"words": matrix}, aligned)
 

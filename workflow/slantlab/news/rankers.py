@@ -39,4 +39,6 @@ def load_ranker(
     ranker = ModelRanker(load_model(weights, corpus), len(corpus))
     if calibration is None:
         return ranker
-    return CalibratedRanker(ranker, corpus.sentiment, calibration["strength"], calibration["strata"])
+    return CalibratedRanker(
+        ranker, corpus.sentiment, calibration["strength"], calibration["strata"]
+    )

@@ -92,7 +92,8 @@ def _exposure(
     files: list[Path], news: pd.DataFrame, others: dict[str, np.ndarray], ks: list[int]
 ) -> tuple[Tables, list[pd.DataFrame]]:
     vader, runs = news["sentiment"].to_numpy(), _runs(files)
-    parts, by_user, shown = defaultdict(list), defaultdict(list), defaultdict(list)
+    parts, by_user = defaultdict(list), defaultdict(list)
+    shown: dict[str, list[np.ndarray]] = defaultdict(list)
     for file, (model, _) in zip(files, runs, strict=True):
         test, validation = (
             pq.read_table(file, filters=[("split", "==", s)]) for s in ("test", "validation")

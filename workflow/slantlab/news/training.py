@@ -14,7 +14,7 @@ import torch
 from torch import Tensor, nn
 from torch.optim import Adam, Optimizer, SparseAdam
 
-from slantlab.device import mixed_precision
+from slantlab.device import full_precision, mixed_precision
 from slantlab.errors import InputError
 from slantlab.news.batches import Batch, Sampler
 from slantlab.news.checkpoints import Checkpoint
@@ -67,14 +67,16 @@ class Learner:
 
     def _descend(self, player: str, loss: Tensor) -> None:
         optimizers = self.optimizers[player]
-        with mixed_precision(self.device, enabled=False):
+        with full_precision(loss):
             loss.backward(inputs=[p for o in optimizers for p in o.param_groups[0]["params"]])
             for optimizer in optimizers:
                 optimizer.step()
                 optimizer.zero_grad(set_to_none=isinstance(optimizer, SparseAdam))
 
 
-def validate(model: Recommender, corpus: Corpus, validation: Impressions, bf16: bool) -> dict[str, float]:
+def validate(
+    model: Recommender, corpus: Corpus, validation: Impressions, bf16: bool
+) -> dict[str, float]:
     with mixed_precision(next(model.parameters()).device, bf16):
         ranker = ModelRanker(model, len(corpus))
     auc = impression_metrics(ranker.impression_scores(validation), validation.clicked)["auc"].mean()

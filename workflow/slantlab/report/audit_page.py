@@ -36,7 +36,8 @@ def write_audit(
         style.save(figure, [out / f"figures/{name}.{form}" for form in ("png", "pdf")])
     row = bias.loc[(bias["k"] - k).abs().idxmin()]
     finding = (
-        f"The top {row['k']:.0f} of {row['users']:,.0f} users are {direction(row['bias_low'], row['bias_high'])} "
+        f"The top {row['k']:.0f} of {row['users']:,.0f} users are "
+        f"{direction(row['bias_low'], row['bias_high'])} "
         f"the pool: the bias is {row['bias']:+.3f} ({interval(row['bias_low'], row['bias_high'])})."
     )
     images = {name: out / f"figures/{name}.png" for name in figures}

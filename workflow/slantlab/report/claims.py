@@ -19,7 +19,7 @@ NO_ASSOCIATION, NO_HEADLINE_EFFECT, SAME_ACCURACY = 0.5, 0.05, 0.03
 
 @dataclass(frozen=True)
 class Claim:
-    """With `within`, the claim is that the value lies in that range; otherwise, that of its sign."""
+    """With `within`, it claims that the value lies in that range; otherwise it claims a sign."""
 
     claim: str
     paper: float
@@ -96,7 +96,10 @@ def read_claims(path: Path) -> Iterator[Claim]:
                     "classifier": classifier,
                     "embedding": embedding,
                 }
-                title = f"{entry['source']}: accuracy of {classifier} on {embedding}, {entry['classes']} classes"
+                title = (
+                    f"{entry['source']}: accuracy of {classifier} on {embedding}, "
+                    f"{entry['classes']} classes"
+                )
                 near = (value - SAME_ACCURACY, value + SAME_ACCURACY)
                 yield Claim(
                     title, value, "headline_accuracy", where, ("accuracy", "low", "high"), near
@@ -142,7 +145,8 @@ def judge(
             )
         if "protocol" in found:
             notes.append(
-                f"{found['protocol']} on the {found['vocabulary']} vocabulary, not the paper's training labels"
+                f"{found['protocol']} on the {found['vocabulary']} vocabulary, not the paper's "
+                "training labels"
             )
         if claim.table == "association" and found.get("n_words", 5) < 5:
             low = high = np.nan

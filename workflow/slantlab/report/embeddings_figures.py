@@ -126,7 +126,8 @@ def association_words(table: pd.DataFrame) -> Figure:
         axes.set_visible(False)
     if groups:
         figure.suptitle(
-            f"Each word's difference in association with the {table['attributes'].iloc[0]} attributes",
+            "Each word's difference in association with the "
+            f"{table['attributes'].iloc[0]} attributes",
             size=10,
         )
     else:
@@ -218,7 +219,8 @@ def headline_effects(table: pd.DataFrame) -> Figure:
     for axes in grid[-1]:
         axes.set_xlabel("Effect on predicted sentiment")
     figure.suptitle(
-        f"{first['classes']} classes, {first['vocabulary']} vocabulary, protocol: {first['protocol']}",
+        f"{first['classes']} classes, {first['vocabulary']} vocabulary, protocol: "
+        f"{first['protocol']}",
         size=10,
     )
     style.legend_below(figure, grid[0, 0])

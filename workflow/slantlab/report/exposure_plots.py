@@ -56,7 +56,7 @@ def by_model(axes: Axes, summary: pd.DataFrame, name: str, models: list[str], ti
 def lists_figure(summary: pd.DataFrame, users: pd.DataFrame, models: list[str], k: int) -> Figure:
     """Figure 5."""
     figure = Figure((10, 6.4), layout="constrained")
-    upper, lower = figure.subfigures(2, 1)
+    upper, lower = figure.subfigures(2, 1, squeeze=False)[:, 0]
     shares, intensity, spread = upper.subplots(1, 3, width_ratios=[2.2, 1, 1])
     width = 0.8 / len(models)
     for number, model in enumerate(models):

@@ -56,9 +56,12 @@ def news_findings(results: Results, judged: bool) -> Iterator[str]:
     if len(biases):
         worst = biases.loc[biases["mean"].abs().idxmax()]
         yield (
-            f"{(biases['mean'] < 0).sum()} of {len(biases)} ordinary recommenders have a top 50 that is on average "
-            f"more negative than all news, {(biases['high'] < 0).sum()} of them clearly so over seeds. The largest bias is "
-            f"{label(str(worst.name))}'s, {worst['mean']:+.3f} ({interval(worst['low'], worst['high'])})."
+            f"{(biases['mean'] < 0).sum()} of {len(biases)} ordinary recommenders have a top 50 "
+            "that is on average "
+            f"more negative than all news, {(biases['high'] < 0).sum()} of them clearly so over "
+            "seeds. The largest bias is "
+            f"{label(str(worst.name))}'s, {worst['mean']:+.3f} "
+            f"({interval(worst['low'], worst['high'])})."
         )
     costs = (
         results["news_comparisons"]
@@ -78,9 +81,11 @@ def news_findings(results: Results, judged: bool) -> Iterator[str]:
             )
             yield (
                 f"{label(model)} {change} NRMS's top-50 bias and changes AUC by "
-                f"{auc['difference']:+.1f} points ({interval(auc['low'], auc['high'], '+.1f')}, over users)."
+                f"{auc['difference']:+.1f} points ({interval(auc['low'], auc['high'], '+.1f')}, "
+                "over users)."
                 + "".join(
-                    f" Scored by {name}, the reduction is {summary.loc[(model, f'reduction@50:{name}'), 'mean']:.0%}."
+                    f" Scored by {name}, the reduction is "
+                    f"{summary.loc[(model, f'reduction@50:{name}'), 'mean']:.0%}."
                     for name in dict.fromkeys(results["news_other_bias"].get("scorer", []))
                 )
             )
@@ -95,9 +100,12 @@ def embedding_findings(results: Results) -> Iterator[str]:
         agree = ((predicted["difference"] > 0) == (predicted["expect"] == "positive")).sum()
         thin = table.loc[table["note"].str.startswith("thin"), "category"].unique()
         yield (
-            f"{embedding} against {reference}: {agree} of {len(predicted)} predicted differences have the expected sign. "
-            f"Of {len(tested)} tests, {(tested['p_value'] < 0.05).sum()} have p < 0.05, {(tested['p_holm'] < 0.05).sum()} "
-            f"after Holm's correction, and {(tested['p_placebo'] < 0.05).sum()} stand out from placebo topics."
+            f"{embedding} against {reference}: {agree} of {len(predicted)} predicted differences "
+            "have the expected sign. "
+            f"Of {len(tested)} tests, {(tested['p_value'] < 0.05).sum()} have p < 0.05, "
+            f"{(tested['p_holm'] < 0.05).sum()} "
+            f"after Holm's correction, and {(tested['p_placebo'] < 0.05).sum()} stand out from "
+            "placebo topics."
             + (f" Thin, with under five words: {', '.join(thin)}." if len(thin) else "")
         )
     if "headline_effects" in results:
@@ -106,7 +114,9 @@ def embedding_findings(results: Results) -> Iterator[str]:
             ["classes", "vocabulary", "protocol"]
         ):
             yield (
-                f"With {classes} classes ({protocol}, {vocabulary} vocabulary), the choice of embedding shifts a "
-                f"classifier's rating of a category in {(table['p_value'] < 0.05).sum()} of {len(table)} tests at "
+                f"With {classes} classes ({protocol}, {vocabulary} vocabulary), the choice of "
+                "embedding shifts a "
+                f"classifier's rating of a category in {(table['p_value'] < 0.05).sum()} of "
+                f"{len(table)} tests at "
                 f"p < 0.05, and in {(table['paired_p_value'] < 0.05).sum()} by the paired test."
             )

@@ -145,7 +145,8 @@ def ablations(results: Results) -> Figure:
         right.tick_params(length=0)
         right.spines["right"].set_visible(False)
     figure.supxlabel(
-        "p: Welch's t-test over seeds against Debiased (for sentiment, of the absolute bias). Dashed: all news.",
+        "p: Welch's t-test over seeds against Debiased (for sentiment, of the absolute bias). "
+        "Dashed: all news.",
         size=8,
     )
     return figure

@@ -103,7 +103,7 @@ def _impression(
     rng: np.random.Generator,
 ) -> str:
     user, shown = rng.integers(len(appeal)), rng.choice(pool, rng.integers(8, 24), replace=False)
-    clicked = _choose(appeal[user, shown], rng.integers(1, 3), rng)
+    clicked = _choose(appeal[user, shown], int(rng.integers(1, 3)), rng)
     time = datetime(2019, 11, day) + timedelta(seconds=int(rng.integers(5 * 86_400)))
     fields = [str(number), f"U{user}", f"{time:%-m/%-d/%Y %-I:%M:%S %p}"]
     fields.append(" ".join(f"N{news}" for news in histories[user]))

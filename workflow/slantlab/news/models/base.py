@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from slantlab.device import pick, put
+from slantlab.device import full_precision, pick, put
 from slantlab.news.batches import Batch
 from slantlab.ragged import Ragged
 from slantlab.sequences import Sequences
@@ -56,11 +56,12 @@ class Recommender(nn.Module, ABC):
 
     def match(self, users: Any, candidates: Tensor) -> Tensor:
         """[users, candidates], in full precision."""
-        with torch.autocast(candidates.device.type, enabled=False):
+        with full_precision(candidates):
             return products(users.float(), candidates.float())
 
     def encode_histories(self, news: Tensor, histories: Ragged, users: np.ndarray) -> Any:
-        return self.encode_users(*self.histories(news, histories), users)
+        table, sequences = self.histories(news, histories)
+        return self.encode_users(table, sequences, users)
 
     def sample_scores(self, users: Any, news: Tensor, batch: Batch) -> Tensor:
         """[samples, 1 + negatives]"""

@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from slantlab.device import pick, put
+from slantlab.device import full_precision, pick, put
 from slantlab.news.dataset import Corpus
 from slantlab.news.models import layers
 from slantlab.news.models.base import Recommender, Size, products
@@ -44,7 +44,7 @@ class DKN(Recommender):
         """(Σ a_i h_i)·c is Σ a_i (h_i·c), so the products h_i·c are all that is needed."""
         table, histories = users
         columns = []
-        with torch.autocast(candidates.device.type, enabled=False):
+        with full_precision(candidates):
             for some in candidates.float().split(max(256, CACHED_SCORES // len(table))):
                 dots = pick(products(table.float(), some), histories.items)  # [items, candidates]
                 rows = [(history_weights(block) * block).sum(1) for block in histories.blocks(dots)]

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import PackedSequence
 
-from slantlab.device import pick, put
+from slantlab.device import full_precision, pick, put
 from slantlab.news.dataset import Corpus
 from slantlab.news.models.base import Size
 from slantlab.ragged import Ragged
@@ -79,18 +79,25 @@ class SelfAttentionEncoder(nn.Module):
 
     def forward(self, table: Tensor, sequences: Sequences) -> Tensor:  # [sequences, width]
         projected = pick(self.project(table), sequences.items)  # [items, 3 × width]
-        attended = torch.cat([self._attend(block) for block in sequences.blocks(projected)])
+        # Products this small gain nothing from bf16, which compiles a kernel for each shape.
+        with full_precision(table):
+            attended = torch.cat([self._attend(block) for block in sequences.blocks(projected)])
         return self.pool(self.dropout(attended), sequences.owners, sequences.count)
 
-    def _attend(self, block: Tensor) -> Tensor:
+    def _attend(self, block: Tensor) -> Tensor:  # [sequences, length, 3 × width]
         count, length, _ = block.shape
         by_head = block.view(count, length, 3, self.heads, -1).permute(2, 0, 3, 1, 4)
-        query, key, value = by_head.reshape(3, count * self.heads, length, -1)
-        logits = torch.bmm(query, key.mT) * query.shape[-1] ** -0.5
+        query, key, value = packed_as(by_head, torch.float32).flatten(1, 2)
+        logits = torch.bmm(query, key.mT).mul_(query.shape[-1] ** -0.5)
         # Down columns, softmax is four times faster than along rows as short as a title.
-        weights = logits.view(-1, length).T.contiguous().softmax(0).T.reshape(logits.shape)
-        mixed = torch.bmm(weights.contiguous(), value)
-        return mixed.view(count, self.heads, length, -1).transpose(1, 2).reshape(count * length, -1)
+        weights = logits.view(-1, length).T.contiguous().softmax(0).T.contiguous()
+        mixed = torch.bmm(weights.view_as(logits), value).unflatten(0, (count, self.heads))
+        return packed_as(mixed.transpose(1, 2), block.dtype).view(count * length, -1)
+
+
+def packed_as(tensor: Tensor, dtype: torch.dtype) -> Tensor:
+    """Contiguous and converted, in one copy."""
+    return tensor.to(dtype, copy=True, memory_format=torch.contiguous_format)
 
 
 class CNNEncoder(nn.Module):

@@ -1,8 +1,14 @@
-"""The debiased model with additions that steady its adversarial game."""
+"""The debiased model with additions that steady its adversarial game.
+
+The discriminator takes several steps to the model's one, and a second term, which needs no
+opponent, penalises each user's scores for following sentiment. The presets add weight averaging
+and a checkpoint rule that weighs validation bias.
+"""
 
 from typing import Any
 
 from torch import Tensor
+from torch.nn import functional
 
 from slantlab.device import put
 from slantlab.news.batches import Batch
@@ -18,29 +24,24 @@ class Stabilised(Debiased):
         size: Size,
         discriminator_steps: int,
         warmup: float,
-        exposure_weight: float,
-        sharpness: float = 2,
+        decorrelation: float,
         **adversarial: Any,
     ) -> None:
         super().__init__(corpus, size, **adversarial)
         self.discriminator_steps, self.warmup = discriminator_steps, warmup
-        self.exposure_weight, self.scores, self.sharpness = (
-            exposure_weight,
-            corpus.sentiment,
-            sharpness,
-        )
+        self.decorrelation, self.vader = decorrelation, corpus.sentiment
 
     def debiasing_loss(
         self, adversarial: Tensor, text: Tensor, users: Tensor, batch: Batch, epoch: float
     ) -> Tensor:
-        gap = exposure_gap(
-            self.match(users, text), put(self.scores[batch.news], text), self.sharpness
-        )
+        following = squared_correlation(self.match(users, text), put(self.vader[batch.news], text))
         ramp = min(1, epoch / self.warmup) if self.warmup else 1
-        return ramp * (self.exposure_weight * gap - self.alpha * adversarial)
+        return ramp * (self.decorrelation * following - self.alpha * adversarial)
 
 
-def exposure_gap(scores: Tensor, sentiment: Tensor, sharpness) -> Tensor:
-    """The mean squared bias of each user's soft top list among the batch's news."""
-    weights = (sharpness * scores / (scores.std(1, keepdim=True) + 1e-6)).softmax(1)
-    return (weights * (sentiment - sentiment.mean())).sum(1).square().mean()
+def squared_correlation(scores: Tensor, sentiment: Tensor) -> Tensor:
+    """The mean over users of r², between a user's scores [users, news] and the news' sentiment."""
+    centred = scores - scores.mean(1, keepdim=True)
+    return (
+        functional.cosine_similarity(centred, (sentiment - sentiment.mean())[None]).square().mean()
+    )

@@ -1,0 +1,23 @@
+import os
+
+import pytest
+
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests themselves run side by side
+os.environ["CUDA_VISIBLE_DEVICES"] = ""
+
+
+@pytest.fixture(autouse=True)
+def _scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("SLANTLAB_CACHE", str(tmp_path / "cache"))
+
+
+@pytest.fixture(scope="session")
+def world(tmp_path_factory):
+    """The demo's news, prepared."""
+    from helpers import Prepared
+    from slantlab.synthetic.news import World, write_world
+
+    folder = tmp_path_factory.mktemp("world")
+    write_world(World(), folder / "mind")
+    return Prepared(folder / "mind", folder / "prepared")

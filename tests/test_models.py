@@ -1,0 +1,172 @@
+"""Every model against its plain, padded version, and the properties that all must have."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pytest
+import torch
+
+import plain
+from helpers import recipe
+from slantlab.news.batches import Batch, Sampler
+from slantlab.news.catalogue import ARCHITECTURES
+from slantlab.news.models import base, debiased, dkn, ebnr, stabilised
+from slantlab.news.ranking import ModelRanker
+from slantlab.news.trained import build
+from slantlab.news.training import Learner
+from slantlab.ragged import Ragged
+from slantlab.sequences import Dropout
+
+every_model = pytest.mark.parametrize("name", ARCHITECTURES)
+
+
+@pytest.fixture
+def batch(world):
+    rows = np.r_[:20, np.flatnonzero(world.train.histories.lengths == 0)[:2]]
+    batch = next(Sampler(world.train, rows, 4, 100).batches(0, range(1)))
+    assert (batch.histories.lengths == 0).any()
+    assert len(batch.impression) > len(batch.users)
+    return batch
+
+
+def shaken(model):
+    """With no weight left at a zero that could hide a fault."""
+    with torch.no_grad():
+        for parameter in model.parameters():
+            parameter += 0.1 * torch.randn_like(parameter)
+    return model.eval()
+
+
+def assert_same_gradients(model, loss, plain_loss):
+    torch.testing.assert_close(loss, plain_loss)
+    parameters = list(model.parameters())
+    both = (
+        torch.autograd.grad(x, parameters, retain_graph=True, materialize_grads=True)
+        for x in (loss, plain_loss)
+    )
+    for fast, slow in zip(*both, strict=True):
+        torch.testing.assert_close(fast.to_dense(), slow.to_dense(), atol=2e-5, rtol=1e-3)
+
+
+@every_model
+def test_scores_and_gradients_equal_the_padded_model(world, batch, name):
+    model = shaken(world.model(name))
+    news = model.encode_news(batch.news)
+    scores = model.sample_scores(
+        model.encode_histories(news, batch.histories, batch.users), news, batch
+    )
+    expected = plain.scores(model, batch)
+    torch.testing.assert_close(scores, expected, atol=1e-4, rtol=1e-4)
+    assert_same_gradients(model, model.click_loss(news, batch), plain.click_loss(expected))
+
+
+def test_debiased_steps_are_algorithm_1(world, batch):
+    model, steps = shaken(world.model("debiased", alpha=0.7, beta=1.3)), []
+    model.learn(batch, lambda player, loss: steps.append((player, loss)), 0)
+    adversarial, total = plain.debiased_losses(model, batch)
+    assert [player for player, _ in steps] == ["discriminator", "model"]
+    torch.testing.assert_close(steps[0][1], adversarial)
+    assert_same_gradients(model, steps[1][1], total)
+
+
+def test_each_player_moves_only_its_own_weights(world, batch):
+    model = world.model("debiased")
+    learner, moved = Learner(model, 0.01, bf16=False), {}
+
+    def descend(player, loss):
+        before = {name: weight.clone() for name, weight in model.named_parameters()}
+        learner._descend(player, loss)
+        moved[player] = {
+            n.split(".")[0] for n, w in model.named_parameters() if not w.equal(before[n])
+        }
+
+    model.learn(batch, descend, 0)
+    assert moved["discriminator"] == {"discriminator"}
+    assert moved["model"] == {"words", "news_encoder", "user_encoder", "histories", "sentiment"}
+
+
+def test_losses_on_hand_worked_cases():
+    ln = math.log
+    assert base.softmax_loss(torch.tensor([[ln(2), 0, 0, 0, 0]])) == pytest.approx(-ln(2 / 6))
+    cosines = debiased.absolute_cosine(
+        torch.tensor([[3.0, 4], [1, 0]]), torch.tensor([[-4.0, -3], [0, 2]])
+    )
+    assert cosines.tolist() == pytest.approx([24 / 25, 0])
+    guesses = torch.tensor([[ln(6), 0, 0, 0, 0], [0, 0, 0, 0, 0]])
+    loss = debiased.adversarial_loss(guesses, torch.tensor([0, 3]), torch.tensor([0.25, 0.75]))
+    assert loss == pytest.approx(-0.25 * ln(0.6) - 0.75 * ln(0.2))
+
+
+def test_equation_6_averages_over_each_samples_own_news():
+    # One sample reads news 0 and 1 and is shown 2 and 3; the other reads none and is shown 3 and 0.
+    histories = Ragged(np.array([0, 1]), np.array([2, 0]))
+    batch = Batch.of(np.zeros(2), histories, np.array([0, 1]), np.array([[2, 3], [3, 0]]))
+    assert batch.news_weights() == pytest.approx([1 / 8 + 1 / 4, 1 / 8, 1 / 8, 1 / 8 + 1 / 4])
+
+
+def test_squared_correlation_on_a_hand_worked_case():
+    scores = torch.tensor([[3.0, 2, 1], [1, 0, 1], [0, 2, 1]])  # r = -1, 0 and ½
+    loss = stabilised.squared_correlation(scores, torch.tensor([0.0, 1, 2]))
+    assert loss == pytest.approx((1 + 0 + 1 / 4) / 3)
+
+
+def test_triplet_loss_rewards_categories_that_cluster():
+    categories = np.arange(40) % 2
+    loss = ebnr.triplet_loss(torch.eye(2)[categories], categories)
+    assert loss == pytest.approx(math.log(1 + math.exp(0 - 1)))
+
+
+@every_model
+def test_scores_ignore_batch_mates_and_match_the_full_corpus(world, name):
+    model = shaken(world.model(name))
+    ranker, log = ModelRanker(model, len(world.corpus)), world.dev.take(np.arange(40))
+    together = log.candidates.with_values(ranker.impression_scores(log))
+    from_corpus = ranker.scores(log)[log.candidates.owners, log.candidates.values]
+    np.testing.assert_allclose(together.values, from_corpus, rtol=1e-4, atol=1e-4)
+    for row in np.array([[0], [17], [39]]):
+        alone = ranker.impression_scores(log.take(row))
+        np.testing.assert_allclose(alone, together.take(row).values, rtol=1e-4, atol=1e-4)
+        torch.testing.assert_close(model.encode_news(row), ranker.news[row], rtol=1e-4, atol=1e-5)
+
+
+@every_model
+def test_empty_titles_and_histories_give_finite_distinct_scores(world, name):
+    table = world.corpus.table
+    for column in ("title_words", "title_entities", "abstract_words"):
+        emptied = pa.array([[], *table[column].to_pylist()[1:]], table[column].type)
+        table = table.set_column(table.column_names.index(column), column, emptied)
+    model = build(replace(world.corpus, table=table), recipe(name))
+    cold = world.dev.take(np.flatnonzero(world.dev.histories.lengths == 0)[:1])
+    scores = ModelRanker(model, len(table)).scores(cold)
+    assert np.isfinite(scores).all()
+    assert len(np.unique(scores)) > 0.9 * len(table)
+
+
+@every_model
+def test_a_bf16_step_agrees_with_float32(world, batch, name, monkeypatch):
+    monkeypatch.setattr("slantlab.device.gains_from_bf16", lambda device: True)
+    losses = [
+        Learner(world.model(name).eval(), 1e-3, bf16).learn(batch, 0)["loss"].item()
+        for bf16 in (False, True)
+    ]
+    assert losses[1] == pytest.approx(losses[0], rel=0.03)
+    assert losses[1] != losses[0]
+
+
+def test_dkn_weighs_the_history_by_the_candidate(world):
+    history, candidates = torch.eye(2, 32), math.log(3) * torch.eye(2, 32)
+    weights = dkn.history_weights((history @ candidates.T)[None])[0]
+    torch.testing.assert_close(weights, torch.tensor([[0.75, 0.25], [0.25, 0.75]]))
+    model = world.model("dkn")
+    user = model.encode_histories(history, Ragged(np.array([0, 1]), np.array([2])), np.array([-1]))
+    # One fixed user vector could give both candidates at most half.
+    assert model.match(user, candidates)[0].tolist() == pytest.approx([0.75 * math.log(3)] * 2)
+
+
+def test_dropout_keeps_its_rate_and_mean():
+    torch.manual_seed(0)
+    dropped = Dropout(0.2, 50)(torch.ones(20_000, 50))
+    assert (dropped == 0).float().mean(0).numpy() == pytest.approx(0.2, abs=0.015)
+    assert dropped.mean() == pytest.approx(1, abs=0.005)

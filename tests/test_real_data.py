@@ -1,0 +1,67 @@
+"""Answers on real data that were computed independently of slantlab."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from helpers import REAL, Prepared, needs_real_data, slantlab
+from slantlab.embeddings.antusd import read_antusd
+from slantlab.embeddings.association import associate
+from slantlab.embeddings.lists import Category, read_lists
+from slantlab.embeddings.space import SharedSpace
+from slantlab.news import clicks
+from slantlab.vectors import read_vectors
+
+pytestmark = needs_real_data
+CHINESE = REAL / "chinese"
+VECTORS = [CHINESE / f"vectors/{name}.txt.bz2" for name in ("peoples_daily", "wikipedia")]
+
+
+def test_sentiment_of_the_mind_sample(tmp_path):
+    sample = Prepared(REAL / "mind-sample", tmp_path, vectors=None, graph=False)
+    stages = clicks.stage_table(sample.train, sample.corpus.sentiment)
+    assert stages["mean_sentiment"].tolist() == pytest.approx(
+        [-0.0278580, 0.0076223, -0.0902901], abs=5e-8
+    )
+    classes = clicks.class_table(sample.train, sample.corpus.sentiment)
+    assert classes["news"].tolist() == [6169, 12732, 30286, 11990, 4061]
+    assert classes["click_rate"].tolist() == pytest.approx(
+        [0.06783, 0.05219, 0.03513, 0.03372, 0.03085], abs=5e-6
+    )
+
+
+def test_the_association_table():
+    slantlab("compare", *VECTORS, "--words", CHINESE / "words.yaml", "--out", "out.csv")
+    expected = pd.read_csv(Path(__file__).with_name("expected") / "association.csv")
+    pd.testing.assert_frame_equal(
+        pd.read_csv("out.csv")[expected.columns], expected, atol=1e-5, rtol=0
+    )
+
+
+@pytest.mark.parametrize("built_from", ["peoples_daily", "wikipedia", "both"])
+def test_arbitrary_topics_rarely_stand_out_from_placebos(built_from):
+    """Topics here are a random word's 15 nearest neighbours by raw cosine, in one or both files."""
+    pair = [read_vectors(path) for path in VECTORS]
+    words = np.array(sorted(set(pair[0].words) & set(pair[1].words)))
+    raw = [vectors.matrix[vectors.rows(words)] for vectors in pair]
+    units = [matrix / np.linalg.norm(matrix, axis=1, keepdims=True) for matrix in raw]
+    basis = {"peoples_daily": units[0], "wikipedia": units[1], "both": np.hstack(units)}[built_from]
+    rng = np.random.default_rng(1)
+    topics = {
+        str(seed): Category(
+            words=words[np.argsort(-basis @ basis[seed])[:15]].tolist(),
+            expect=("negative", "positive")[number % 2],
+        )
+        for number, seed in enumerate(rng.choice(len(words), 600, replace=False))
+    }
+    propaganda = read_lists(CHINESE / "words.yaml").attributes["propaganda"]
+    attributes = {"propaganda": (propaganda.positive, propaganda.negative)}
+    attributes["evaluative"] = read_antusd(CHINESE / "opinion_word_simplified.csv")
+    assert [len(words) for words in attributes["evaluative"]] == [9358, 11754]
+    table, _ = associate(SharedSpace(*pair), topics, attributes, 1000, 0)
+    flagged = (table[["p_value", "p_placebo"]] < 0.05).mean()
+    print(built_from, flagged.to_dict())
+    assert flagged["p_value"] > 0.2
+    assert flagged["p_placebo"] <= 0.08
