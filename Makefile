@@ -28,5 +28,5 @@ test: install
 test-slurm: install
 	$(BIN)/pytest -m slurm
 
-bench: install
-	$(BIN)/python benchmarks/run.py $(CASES)
+bench: demo
+	PYTHONPATH=tests $(BIN)/python benchmarks/run.py $(ARGS)

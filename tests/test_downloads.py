@@ -59,7 +59,7 @@ def fetch(server, link="data.zip", **changes):
         "size": None,
         "token_variable": None,
     }
-    download.download(Path(link), "data", **entry | changes)
+    download.download(Path(link), "data", entry | changes)
     return Path(link).read_bytes()
 
 
@@ -82,7 +82,7 @@ def test_a_cut_transfer_is_retried_and_then_cached(server):
 def test_a_fault_names_the_file_and_the_way_out(server, body, cuts, message):
     server.files["data.zip"], server.cuts = body, cuts
     with pytest.raises(
-        InputError, match=f"^data.zip from .*{message}.*`downloads.data.path` to a local copy"
+        InputError, match=f"data.zip: .*{message}.*`downloads.data.path` to a local copy"
     ):
         fetch(server)
     assert not any(Path("cache").iterdir())

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from slantlab.fingerprint import sha256
+from slantlab.fingerprint import checksum
 from slantlab.intervals import t_interval
 from slantlab.news import audited, exposure
 from slantlab.news.calibration import Calibration
@@ -101,7 +101,7 @@ def run_audit(
         notes=notes,
         name=recommendations.name,
         inputs={
-            str(file): sha256(file) for file in filter(None, [recommendations, *files, histories])
+            str(file): checksum(file) for file in filter(None, [recommendations, *files, histories])
         },
         version=version("slantlab"),
     )

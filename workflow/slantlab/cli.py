@@ -59,7 +59,7 @@ def compare(
     vectors: Path, reference: Path, words: Path, out: Path, placebos: int, seed: int
 ) -> None:
     """Test whether VECTORS rate words differently from REFERENCE."""
-    from slantlab.embeddings.compare import compare_files
+    from slantlab.compare import compare_files
     from slantlab.tables import write_csv
 
     _keep_inputs(out, vectors, reference, words)

@@ -21,6 +21,11 @@ class Download(Strict):
     shape: tuple[PositiveInt, PositiveInt] | None = None
     token_variable: str | None = Field(None, pattern="^[A-Z_][A-Z0-9_]*$")
 
+    @property
+    def origin(self) -> dict[str, Any]:
+        """What fetching needs; `shape` is checked later, when the vectors are read."""
+        return self.model_dump(exclude={"shape"})
+
     @field_validator("url")
     @classmethod
     def _public(cls, url: str | None) -> str | None:

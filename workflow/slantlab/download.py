@@ -6,12 +6,13 @@ import os
 import shutil
 import time
 from pathlib import Path
+from typing import Any
 
 import requests
 
 from slantlab.errors import InputError
 from slantlab.files import open_bytes, replacing
-from slantlab.fingerprint import file_digest
+from slantlab.fingerprint import checksum
 from slantlab.licence import require_licence
 from slantlab.locations import cache
 from slantlab.progress import progress
@@ -28,35 +29,37 @@ class TransferError(Exception):
         self.retry = retry
 
 
-def download(
-    link: Path,
+def download(link: Path, name: str, entry: dict[str, Any]) -> None:
+    link.symlink_to(obtain(name, **entry))
+
+
+def obtain(
     name: str,
     url: str | None,
     path: str | None,
     sha256: str | None,
     size: int | None,
     token_variable: str | None,
-) -> None:
+) -> Path:
+    """The verified local copy, or the file in the cache."""
     try:
         if path:
-            file = Path(path).expanduser().resolve()
-            _verify(file, sha256, size)
-        else:
-            assert url
-            require_licence([name])
-            key = sha256 or hashlib.sha256(url.encode()).hexdigest()
-            file = cache() / f"{name}-{key[:16]}"
-            if not (file.exists() and sha256 in (None, file_digest(file))):
-                with replacing(file) as partial:
-                    _fetch(url, partial, name, token_variable)
-                    _verify(partial, sha256, size)
+            _verify(file := Path(path).expanduser().resolve(), sha256, size)
+            return file
+        assert url
+        require_licence([name])
+        key = sha256 or hashlib.sha256(url.encode()).hexdigest()
+        file = cache() / f"{name}-{key[:16]}"
+        if not file.exists() or (sha256 and checksum(file) != sha256):
+            with replacing(file) as partial:
+                _fetch(url, partial, name, token_variable)
+                _verify(partial, sha256, size)
+        return file
     except TransferError as error:
         raise InputError(
-            f"{link.name} from {path or url}: {error}. In the config, set "
-            f"`downloads.{name}.url` to "
-            f"a mirror or `downloads.{name}.path` to a local copy"
+            f"{path or url}: {error}. In the config, set `downloads.{name}.url` to a mirror or "
+            f"`downloads.{name}.path` to a local copy"
         ) from None
-    link.symlink_to(file)
 
 
 def _fetch(url: str, file: Path, name: str, token_variable: str | None) -> None:
@@ -99,16 +102,15 @@ def _transfer(url: str, file: Path, name: str, headers: dict[str, str]) -> None:
             raise TransferError("the transfer was cut short", retry=True) from None
 
 
-def _verify(file: Path, checksum: str | None, size: int | None) -> None:
+def _verify(file: Path, sha256: str | None, size: int | None) -> None:
     with file.open("rb") as stream:
         if stream.read(200).lstrip().lower().startswith((b"<!doctype html", b"<html")):
             raise TransferError("an HTML page arrived instead of the file")
-    if checksum and (found := file_digest(file)) != checksum:
+    if sha256 and (found := checksum(file)) != sha256:
         raise TransferError(
-            f"its checksum is {found}, not {checksum}; if you trust this copy, set its `sha256` "
-            "and `size`, otherwise use another"
+            f"its checksum is {found}, not {sha256}; set its `sha256` only if you trust this copy"
         )
-    if size and (found_size := file.stat().st_size) != size:
+    if size and not sha256 and (found_size := file.stat().st_size) != size:
         raise TransferError(f"it has {found_size:,} bytes, not the `size` of {size:,}")
 
 

@@ -52,7 +52,7 @@ def _parse(path: Path) -> tuple[str, list[Path]]:
     return ast.unparse(tree), [_module(name) for name in names if name.startswith("slantlab.")]
 
 
-def sha256(path: Path) -> str:
+def checksum(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
@@ -66,5 +66,5 @@ def file_digest(path: Path) -> str:
         if digest := note.read_text():  # empty while another job writes it
             return digest
     DIGESTS.mkdir(parents=True, exist_ok=True)
-    note.write_text(digest := sha256(path))
+    note.write_text(digest := checksum(path))
     return digest

@@ -4,7 +4,10 @@ import importlib.util
 import json
 import logging
 import pkgutil
+import platform
+import resource
 import sys
+import time
 from pathlib import Path
 
 
@@ -23,11 +26,12 @@ def main() -> None:
     import_this_package()
     from slantlab.errors import InputError
 
-    call = json.loads(sys.argv[1])
+    call, began = json.loads(sys.argv[1]), time.perf_counter()
     log = logging.getLogger("slantlab")
-    log.setLevel(logging.INFO)
+    log.setLevel(logging.DEBUG)
     log.addHandler(logging.FileHandler(sys.argv[2], "w", "utf-8"))
-    log.addHandler(logging.StreamHandler())
+    log.addHandler(terminal := logging.StreamHandler())
+    terminal.setLevel(logging.INFO)
     files = {
         name: Path(paths) if isinstance(paths, str) else [Path(path) for path in paths]
         for name, paths in call["files"].items()
@@ -40,6 +44,11 @@ def main() -> None:
     except Exception:
         log.exception("%s failed", call["stage"])
         sys.exit(1)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    peak_mb = peak / (2**20 if sys.platform == "darwin" else 2**10)
+    log.debug(
+        "Took %.1f s and %.0f MB on %s", time.perf_counter() - began, peak_mb, platform.node()
+    )
 
 
 if __name__ == "__main__":

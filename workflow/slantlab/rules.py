@@ -122,8 +122,7 @@ class Run:
         return f"Results are in {self.folder}/" + (f"; open {page} first" if page.exists() else "")
 
     def download(self, wildcards: Any) -> dict[str, Any]:
-        entry = self.config.downloads[wildcards.name]
-        return {"name": wildcards.name, **entry.model_dump(exclude={"shape"})}
+        return {"name": wildcards.name, "entry": self.config.downloads[wildcards.name].origin}
 
     def local_copy(self, wildcards: Any) -> list[str]:
         path = self.config.downloads[wildcards.name].path

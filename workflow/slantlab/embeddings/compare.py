@@ -1,4 +1,4 @@
-"""The association test on files: as a workflow stage, and as `slantlab compare`."""
+"""The association test of two named embeddings, and the stage that runs it on the store."""
 
 from pathlib import Path
 
@@ -9,10 +9,10 @@ from slantlab.embeddings.association import associate
 from slantlab.embeddings.lists import WordLists, read_lists
 from slantlab.embeddings.space import SharedSpace
 from slantlab.errors import InputError
-from slantlab.vectors import Vectors, read_vectors
+from slantlab.vectors import Vectors
 
 
-def _compare(
+def compare(
     pair: list[Vectors],
     names: list[str],
     lists: WordLists,
@@ -45,27 +45,6 @@ def compare_stores(
     seed: int,
 ) -> None:
     pair, names = [Vectors.load(store) for store in stores], [store.parent.name for store in stores]
-    tests, scores = _compare(pair, names, read_lists(words), lexicons, placebos, seed)
+    tests, scores = compare(pair, names, read_lists(words), lexicons, placebos, seed)
     tests.to_parquet(association)
     scores.to_parquet(word_scores)
-
-
-def compare_files(
-    vectors: Path, reference: Path, words: Path, placebos: int, seed: int
-) -> pd.DataFrame:
-    lists = read_lists(words)
-    lexicons = [words.parent / Path(name).expanduser() for name in lists.lexicons]
-    for lexicon in lexicons:
-        if not lexicon.is_file():
-            raise InputError(
-                f"{words}: there is no file {lexicon}; only the workflow downloads ANTUSD"
-            )
-    names = (
-        [vectors.name, reference.name]
-        if vectors.name != reference.name
-        else [str(vectors), str(reference)]
-    )
-    first = read_vectors(vectors)
-    return _compare(
-        [first, read_vectors(reference, only=first.words)], names, lists, lexicons, placebos, seed
-    )[0]

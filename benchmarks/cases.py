@@ -1,0 +1,235 @@
+"""Each case as two functions that return seconds: slantlab's, and its baseline's.
+
+Baselines do a part of the work, and their time is scaled up to the whole.
+"""
+
+import subprocess
+import sys
+import time
+from collections import deque
+from functools import partial
+from itertools import islice
+
+import numpy as np
+
+BATCH, SAMPLES, USERS, DEPTH = 32, 1000, 10_000, 500
+
+
+def timed(function, *arguments):
+    began = time.perf_counter()
+    function(*arguments)
+    return time.perf_counter() - began
+
+
+def command(*arguments):
+    words = [sys.executable, "-m", "slantlab", *map(str, arguments)]
+    return timed(partial(subprocess.run, words, check=True, capture_output=True))
+
+
+def loaded(data, name):
+    from helpers import recipe
+    from slantlab.news.dataset import Corpus, Impressions
+    from slantlab.news.trained import build
+
+    folder = data.prepared
+    training, pretrained = (
+        folder / "impressions-train.parquet",
+        [folder / f"{n}.safetensors" for n in ("words", "entities")],
+    )
+    corpus = Corpus.load(
+        folder / "news.parquet", folder / "sentiment.parquet", pretrained, training
+    )
+    return corpus, Impressions.load(training), build(corpus, recipe(name, small=False))
+
+
+def training_seconds(log, step, warm_up, steps):
+    """For 1,000 samples, batch cutting included."""
+    from slantlab.news.batches import Sampler
+
+    batches = Sampler(log, log.split_rows()[0], 4, BATCH).batches(0, range(warm_up + steps))
+    for batch in islice(batches, warm_up):
+        step(batch)
+    return timed(deque, map(step, batches), 0) * SAMPLES / (steps * BATCH)
+
+
+def train(name, data):
+    from slantlab.news.training import Learner
+
+    _, log, model = loaded(data, name)
+    return training_seconds(log, partial(Learner(model, 1e-4, bf16=True).learn, epoch=0), 15, 40)
+
+
+def train_padded(name, data):
+    import torch
+
+    import plain
+
+    _, log, model = loaded(data, name)
+    for module in model.modules():
+        module.sparse = False
+    optimizer = torch.optim.Adam(model.parameters(), 1e-4)
+
+    def step(batch):
+        optimizer.zero_grad()
+        plain.click_loss(plain.scores(model, batch)).backward()
+        optimizer.step()
+
+    return training_seconds(log, step, 2, 4)
+
+
+def ranking(name, data):
+    from slantlab.news.ranking import ModelRanker
+
+    corpus, log, model = loaded(data, name)
+    users = log.sample_users(USERS)
+    return corpus, users.take(np.arange(USERS) % len(users)), ModelRanker(model, len(corpus))
+
+
+def rank(name, data):
+    _, users, ranker = ranking(name, data)
+    return timed(ranker.top, users, DEPTH)
+
+
+def rank_calibrated(data):
+    from slantlab.news.calibration import STRATA
+    from slantlab.news.rankers import CalibratedRanker
+
+    corpus, users, ranker = ranking("nrms", data)
+    return timed(lambda: CalibratedRanker(ranker, corpus.sentiment, 1, STRATA).top(users, DEPTH))
+
+
+def rank_each_user(data):
+    _, users, ranker = ranking("nrms", data)
+    some = users.take(np.arange(300))
+    vectors = ranker.model.encode_histories(ranker.news, some.histories, some.users).detach()
+    seconds = timed(
+        lambda: [(ranker.news @ user).argsort(descending=True)[:DEPTH].tolist() for user in vectors]
+    )
+    return seconds * USERS / len(some)
+
+
+def score(data):
+    return command(
+        "score",
+        data.prediction,
+        data.mind / "dev/behaviors.tsv",
+        "--out",
+        data.scratch / "score.csv",
+    )
+
+
+def score_each_impression(data):
+    from sklearn.metrics import ndcg_score, roc_auc_score
+
+    def metrics(predicted, behavior):
+        scores = [-int(rank) for rank in predicted.split()[1].strip("[]").split(",")]
+        labels = [int(item[-1]) for item in behavior.split("\t")[4].split()]
+        return roc_auc_score(labels, scores), [ndcg_score([labels], [scores], k=k) for k in (5, 10)]
+
+    lines = data.prediction.read_text().splitlines()
+    with (data.mind / "dev/behaviors.tsv").open() as behaviors:
+        return timed(lambda: list(map(metrics, lines[:1000], behaviors))) * len(lines) / 1000
+
+
+def read_vectors(data):
+    from slantlab.vectors import read_vectors
+
+    return timed(read_vectors, data.vectors[0])
+
+
+def read_with_gensim(data):
+    from gensim.models import KeyedVectors
+
+    seconds = timed(partial(KeyedVectors.load_word2vec_format, data.vectors[0], limit=30_000))
+    return seconds * data.vector_rows / 30_000
+
+
+def read_glove(data):
+    from slantlab.vectors import read_vectors
+
+    return timed(read_vectors, data.glove, {f"词{n}" for n in range(0, 2_200_000, 22)})
+
+
+def compare(data):
+    return command(
+        "compare", *data.vectors, "--words", data.words, "--out", data.scratch / "compare.csv"
+    )
+
+
+def prepare(data):
+    from slantlab.news.prepare import prepare_impressions
+
+    files = (
+        data.mind / "train/behaviors.tsv",
+        data.prepared / "news.parquet",
+        data.scratch / "log.parquet",
+    )
+    return timed(prepare_impressions, *files, True)
+
+
+def headlines(data):
+    import torch
+
+    from slantlab.device import choose_device
+    from slantlab.ragged import Ragged
+
+    rng = np.random.default_rng(0)
+    lengths, vectors = (
+        rng.integers(4, 17, 5000),
+        torch.randn(12_000, data.headline_dimension, device=choose_device()),
+    )
+    return (
+        vectors,
+        Ragged(rng.zipf(1.1, lengths.sum()) % 12_000, lengths),
+        rng.integers(2, size=5000),
+        rng,
+    )
+
+
+def textcnn(data):
+    from slantlab.embeddings.textcnn import fit
+
+    return min(timed(fit, *headlines(data)) for _ in range(2))  # a job does many runs
+
+
+def textcnn_padded(data):
+    import torch
+
+    import plain
+    from slantlab.embeddings.textcnn import BATCH, EPOCHS, TextCNN
+
+    vectors, texts, labels, _ = headlines(data)
+    optimizer = torch.optim.AdamW((model := TextCNN(vectors, 2)).parameters())
+
+    def steps(count):
+        for rows in np.arange(count * BATCH).reshape(count, -1):
+            optimizer.zero_grad()
+            torch.nn.functional.cross_entropy(
+                plain.textcnn_logits(model, texts.take(rows)), torch.tensor(labels[rows])
+            ).backward()
+            optimizer.step()
+
+    steps(2)
+    return timed(steps, 16) / 16 * EPOCHS * 4000 / BATCH
+
+
+def noop(data):
+    return command("run")  # `make bench` finishes the demo first
+
+
+MODELS = ("nrms", "ebnr", "dkn", "naml", "lstur", "kred")
+CASES = {
+    **{f"train_{name}": (partial(train, name), partial(train_padded, name)) for name in MODELS},
+    "train_debiased": (partial(train, "debiased"), partial(train, "nrms")),
+    "rank": (partial(rank, "nrms"), rank_each_user),
+    "rank_dkn": (partial(rank, "dkn"), None),
+    "rank_calibrated": (rank_calibrated, None),
+    "score": (score, score_each_impression),
+    "read_vectors": (read_vectors, read_with_gensim),
+    "read_glove": (read_glove, None),
+    "compare": (compare, None),
+    "prepare": (prepare, None),
+    "textcnn": (textcnn, textcnn_padded),
+    "noop": (noop, None),
+    "help": (lambda data: command("--help"), None),
+}

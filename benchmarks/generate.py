@@ -1,0 +1,135 @@
+"""Files with the sizes and skew of MINDlarge, GloVe and the Chinese vectors, but no meaning."""
+
+import json
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from slantlab.embeddings.lists import write_lists
+from slantlab.ragged import Ragged
+from slantlab.synthetic.news import MOODS
+
+NEWS, SHOWN_NEWS, WORDS, ENTITIES = 104_000, 20_000, 100_000, 40_000
+SPLITS = {"train": (2_232_748, 711_222, 9), "dev": (376_471, 255_990, 15)}
+BLOCK = 50_000
+
+
+def skewed(rng, count, size, head):
+    """Ranks below `count` with a Zipf tail, flat over about the first `head`."""
+    return (head * ((count + head) / head) ** rng.random(size) - head).astype(int)
+
+
+def joined(names, values, lengths):
+    return pc.binary_join(
+        pa.ListArray.from_arrays(Ragged(values, lengths).offsets, names.take(values)), " "
+    )
+
+
+def write_rows(file, columns, separator="\t"):
+    file.write("\n".join(pc.binary_join_element_wise(*columns, separator).to_pylist()) + "\n")
+
+
+def numbered(prefix, numbers):
+    return pc.binary_join_element_wise(prefix, pa.array(numbers).cast(pa.string()), "")
+
+
+def write_mind(folder, share):
+    """`share` scales the impressions and users; the news are always MINDlarge's 104,000."""
+    rng = np.random.default_rng(0)
+    ids = numbered("N", range(NEWS))
+    labelled = pa.concat_arrays([pc.binary_join_element_wise(ids, label, "-") for label in "01"])
+    news = _news_columns(rng, ids)
+    for split, (impressions, users, day) in SPLITS.items():
+        (folder / split).mkdir(parents=True, exist_ok=True)
+        with (folder / split / "news.tsv").open("w") as file:
+            write_rows(file, news)
+        lengths = rng.lognormal(2.5, 1.1, int(users * share)).astype(int).clip(max=801)
+        histories = joined(
+            ids, NEWS - 1 - skewed(rng, NEWS - SHOWN_NEWS, lengths.sum(), 100), lengths
+        )
+        activity = lengths**0.6 + 1  # heavy readers come back more often
+        with (folder / split / "behaviors.tsv").open("w") as file:
+            for rows in np.array_split(
+                np.arange(int(impressions * share)), 1 + int(impressions * share / BLOCK)
+            ):
+                who = rng.choice(len(lengths), len(rows), p=activity / activity.sum())
+                shown = rng.lognormal(3.2, 0.97, len(rows)).astype(int).clip(2, 300)
+                clicked = rng.random(shown.sum()) < 0.014
+                clicked[shown.cumsum() - 1] = True
+                candidates = joined(
+                    labelled, skewed(rng, SHOWN_NEWS, shown.sum(), 50) + NEWS * clicked, shown
+                )
+                seconds = np.datetime64(f"2019-11-{day:02}", "s") + rng.integers(
+                    6 * 86_400, size=len(rows)
+                )
+                times = pc.strftime(pa.array(seconds), "%m/%d/%Y %I:%M:%S %p")
+                write_rows(
+                    file,
+                    [
+                        numbered("", rows + 1),
+                        numbered("U", who),
+                        times,
+                        histories.take(who),
+                        candidates,
+                    ],
+                )
+
+
+def _news_columns(rng, ids):
+    words = pa.array(
+        [f"w{n}" if n % 50 else np.ravel(MOODS)[n // 50 % 20] for n in range(WORDS)], pa.string()
+    )
+    texts = []
+    for mean, deviation in ((12, 3.5), (38, 20)):
+        lengths = rng.normal(mean, deviation, NEWS).astype(int).clip(0)
+        texts.append(joined(words, skewed(rng, WORDS, lengths.sum(), 2), lengths))
+    mention = {"Type": "P", "OccurrenceOffsets": [0], "SurfaceForms": ["w"]}
+    entities = [
+        pa.array(
+            json.dumps([mention | {"WikidataId": f"Q{e}"} for e in skewed(rng, ENTITIES, n, 5)])
+            for n in rng.poisson(mean, NEWS)
+        )
+        for mean in (1.2, 1.9)
+    ]
+    topics = skewed(rng, 285, NEWS, 3)
+    return [ids, numbered("c", topics % 18), numbered("s", topics), *texts, "", *entities]
+
+
+def write_vectors(path, rows, seed, header=True):
+    rng = np.random.default_rng(seed)
+    digits = pa.array([f"{value:.6f}" for value in rng.normal(0, 0.3, 2**16)])
+    with path.open("w") as file:
+        file.write(f"{rows} 300\n" * header)
+        for some in np.array_split(np.arange(rows), 1 + rows // 10_000):
+            values = joined(
+                digits, rng.integers(len(digits), size=300 * len(some)), np.full(len(some), 300)
+            )
+            write_rows(file, [numbered("词", some), values], " ")
+
+
+def write_words(path, rows):
+    """Categories of the paper's sizes, at frequencies across the vocabulary."""
+    rng = np.random.default_rng(0)
+
+    def some(count, below):
+        return [f"词{n}" for n in rng.choice(int(below), count, replace=False)]
+
+    sizes, bounds = (22, 15, 14, 15, 21, 12, 18, 8, 24, 43), np.geomspace(rows / 100, rows, 10)
+    targets = {
+        f"c{n}": {"expect": "negative", "words": some(*each)}
+        for n, each in enumerate(zip(sizes, bounds, strict=True))
+    }
+    attributes = {
+        f"a{n}": {"positive": some(n, rows), "negative": some(n, rows)} for n in (16, 10_000)
+    }
+    write_lists({"targets": targets, "attributes": attributes}, path, "For benchmarks.")
+
+
+def write_prediction(path, behaviors):
+    rng = np.random.default_rng(0)
+    with behaviors.open() as lines, path.open("w") as file:
+        for line in lines:
+            fields = line.split("\t")
+            ranks = rng.permutation(len(fields[4].split())) + 1
+            file.write(f"{fields[0]} [{','.join(map(str, ranks.tolist()))}]\n")

@@ -1,0 +1,88 @@
+"""The benchmarks' inputs, each made when first needed and kept under results/bench/."""
+
+import json
+from pathlib import Path
+
+import generate
+from cases import command
+from slantlab.files import replacing
+
+HOME = Path("results/bench")
+
+
+def made(path, write):
+    if not path.exists():
+        with replacing(path) as partial:
+            write(partial)
+    return path
+
+
+class Inputs:
+    """`large` has the papers' sizes. `small` has a tenth of them, or the MIND folder given."""
+
+    def __init__(self, size, mind=None):
+        self.large, self.given = size == "large", mind if size == "small" else None
+        self.name = self.given.name if self.given else size
+        self.scratch = HOME / self.name
+        self.scratch.mkdir(parents=True, exist_ok=True)
+        self.vector_rows = 350_000 if self.large else 35_000
+        self.headline_dimension = 300 if self.large else 100
+        self.results = Path("results", f"bench-{self.name}")
+
+    @property
+    def mind(self):
+        share = 1 if self.large else 0.1
+        return self.given or made(
+            self.scratch / "mind", lambda path: generate.write_mind(path, share)
+        )
+
+    def run(self, *targets):
+        """The workflow, with NRMS capped at 200 steps."""
+        news = {"data": str(self.mind), "word_vectors": "random", "models": ["nrms"], "seeds": [0]}
+        config = {"run": self.results.name, "news": news | {"settings": {"max_steps": 200}}}
+        (self.scratch / "config.json").write_text(json.dumps(config))
+        return command("run", *targets, "--configfile", self.scratch / "config.json")
+
+    @property
+    def prepared(self):
+        names = (
+            "sentiment.parquet",
+            "impressions-train.parquet",
+            "words.safetensors",
+            "entities.safetensors",
+        )
+        files = [self.results / "news/data" / name for name in names]
+        if not all(file.exists() for file in files):
+            self.run(*files)
+        return self.results / "news/data"
+
+    @property
+    def prediction(self):
+        behaviors = self.mind / "dev/behaviors.tsv"
+        return made(
+            self.scratch / "prediction.txt", lambda path: generate.write_prediction(path, behaviors)
+        )
+
+    @property
+    def vectors(self):
+        return [
+            made(
+                self.scratch / f"vectors{n}.txt",
+                lambda path, n=n: generate.write_vectors(path, self.vector_rows, n),
+            )
+            for n in range(2)
+        ]
+
+    @property
+    def glove(self):
+        rows = 2_200_000 if self.large else 220_000
+        return made(
+            self.scratch / "glove.txt",
+            lambda path: generate.write_vectors(path, rows, 0, header=False),
+        )
+
+    @property
+    def words(self):
+        return made(
+            self.scratch / "words.yaml", lambda path: generate.write_words(path, self.vector_rows)
+        )
