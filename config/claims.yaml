@@ -2,8 +2,8 @@
 # docs/outputs.md states the rule for verdicts.
 
 # Wu et al. (2022). `within` is the range that counts as the same level; without it the claim is
-# of an effect with the value's sign. The three changes follow from the paper's -0.0174, +124%,
-# +117% and 1.76 times.
+# of an effect, with just a `sign` where the text gives no value. The three changes and NRMS's
+# bias follow from the paper's -0.0174, +124%, +117% and 1.76 times.
 news:
   - claim: "Figure 3: the corpus is nearly neutral"
     paper: -0.0174
@@ -11,6 +11,26 @@ news:
     where: {stage: corpus}
     columns: [mean_sentiment, mean_sentiment, mean_sentiment]
     within: [-0.05, 0.05]
+  - claim: "Figure 3: very negative news is clicked more than negative news"
+    sign: 1
+    table: news_classes
+    where: {class: very negative}
+    columns: [excess, excess_low, excess_high]
+  - claim: "Figure 3: negative news is clicked more than neutral news"
+    sign: 1
+    table: news_classes
+    where: {class: negative}
+    columns: [excess, excess_low, excess_high]
+  - claim: "Figure 3: neutral news is clicked more than positive news"
+    sign: 1
+    table: news_classes
+    where: {class: neutral}
+    columns: [excess, excess_low, excess_high]
+  - claim: "Figure 3: positive news is clicked more than very positive news"
+    sign: 1
+    table: news_classes
+    where: {class: positive}
+    columns: [excess, excess_low, excess_high]
   - claim: "Figure 3: displayed news is more negative than the corpus"
     paper: -0.0216
     table: news_sentiment
@@ -30,6 +50,26 @@ news:
     paper: -0.1315
     table: news_summary
     where: {model: nrms, measure: bias@50}
+  - claim: "Figure 4: EBNR's top 50 is more negative than the corpus"
+    sign: -1
+    table: news_summary
+    where: {model: ebnr, measure: bias@50}
+  - claim: "Figure 4: DKN's top 50 is more negative than the corpus"
+    sign: -1
+    table: news_summary
+    where: {model: dkn, measure: bias@50}
+  - claim: "Figure 4: NAML's top 50 is more negative than the corpus"
+    sign: -1
+    table: news_summary
+    where: {model: naml, measure: bias@50}
+  - claim: "Figure 4: LSTUR's top 50 is more negative than the corpus"
+    sign: -1
+    table: news_summary
+    where: {model: lstur, measure: bias@50}
+  - claim: "Figure 4: KRED's top 50 is more negative than the corpus"
+    sign: -1
+    table: news_summary
+    where: {model: kred, measure: bias@50}
   - claim: "Figure 4: debiasing removes NRMS's top-50 bias"
     paper: 0.973
     table: news_summary
@@ -64,6 +104,41 @@ news:
     table: news_summary
     where: {model: debiased, measure: history_correlation}
     within: [-0.1, 0.1]
+  - claim: "Figure 5: debiasing raises the deviation within a list"
+    sign: 1
+    table: news_comparisons
+    where: {model: debiased, reference: nrms, measure: spread}
+    columns: [difference, seed_low, seed_high]
+  - claim: "Figure 6: NRMS promotes newscrime"
+    sign: 1
+    table: news_topics
+    where: {model: nrms, topic: newscrime}
+    columns: [change, change_low, change_high]
+  - claim: "Figure 6: debiasing demotes newscrime"
+    sign: -1
+    table: news_topics
+    where: {model: debiased, topic: newscrime}
+    columns: [change, change_low, change_high]
+  - claim: "Figure 7: without the adversary, bias rises"
+    sign: 1
+    table: news_comparisons
+    where: {model: no_adversary, reference: debiased, measure: abs_bias@50}
+    columns: [difference, seed_low, seed_high]
+  - claim: "Figure 7: without orthogonality, bias rises"
+    sign: 1
+    table: news_comparisons
+    where: {model: no_orthogonality, reference: debiased, measure: abs_bias@50}
+    columns: [difference, seed_low, seed_high]
+  - claim: "Figure 7: without orthogonality, AUC falls"
+    sign: -1
+    table: news_comparisons
+    where: {model: no_orthogonality, reference: debiased, measure: auc}
+    columns: [difference, seed_low, seed_high]
+  - claim: "Figure 7: without decomposition, AUC falls"
+    sign: -1
+    table: news_comparisons
+    where: {model: no_decomposition, reference: debiased, measure: auc}
+    columns: [difference, seed_low, seed_high]
 
 # Yang and Roberts (2021). [effect size, p] for the propaganda and the evaluative attributes.
 association:

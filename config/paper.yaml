@@ -4,10 +4,10 @@ news:
   data: mind-large
   word_vectors: glove
   seeds: [0, 1, 2, 3, 4]
-  sweeps: # the paper's own values (0.3, 1 and 4) are the model `debiased`
-    alpha: [0.1, 1, 3]
-    beta: [0.3, 3]
-    negatives: [1, 2, 8]
+  sweeps:
+    alpha: [0.1, 0.3, 1, 3]
+    beta: [0.3, 1, 3]
+    negatives: [1, 2, 4, 8]
 embeddings:
   reference: wikipedia
   sources: [{name: wikipedia}, {name: baike}, {name: peoples_daily}]

@@ -9,6 +9,7 @@ from helpers import slantlab
 from slantlab.embeddings import permutation
 from slantlab.embeddings.association import associate
 from slantlab.embeddings.lists import Category, read_lists
+from slantlab.embeddings.placebo import placebo_p_value
 from slantlab.embeddings.space import SharedSpace, nearest, unit_rows
 from slantlab.errors import InputError
 from slantlab.synthetic.embeddings import write_embeddings
@@ -43,6 +44,12 @@ def test_holm_equals_statsmodels_and_skips_gaps():
     assert np.delete(corrected, 1) == pytest.approx(
         multipletests(np.delete(p_values, 1), method="holm")[1]
     )
+
+
+def test_the_two_sided_placebo_test_allows_for_an_offset():
+    placebos = np.linspace(0.03, 0.07, 999)
+    assert placebo_p_value(-0.02, placebos, None) == 2 / 1000
+    assert placebo_p_value(-0.02, placebos, "positive") == 1
 
 
 def test_nearest_equals_a_full_sort():

@@ -3,9 +3,10 @@ import pandas as pd
 import pytest
 
 from helpers import ROOT
-from slantlab.report.claims import Claim, judge, read_claims, verdict
+from slantlab.report.claims import judge, verdict
+from slantlab.report.published import Claim, read_claims
 
-EFFECT, LEVEL = Claim("", -0.2, "", {}), Claim("", 0, "", {}, within=(-0.1, 0.1))
+EFFECT, LEVEL = Claim("", "", {}, paper=-0.2), Claim("", "", {}, within=(-0.1, 0.1))
 
 
 @pytest.mark.parametrize(
@@ -13,6 +14,8 @@ EFFECT, LEVEL = Claim("", -0.2, "", {}), Claim("", 0, "", {}, within=(-0.1, 0.1)
     [
         (EFFECT, -0.3, -0.1, "reproduced"),
         (EFFECT, -0.1, -0.05, "same direction"),
+        (EFFECT, -0.21, -0.01, "same direction"),
+        (Claim("", "", {}, sign=-1), -0.21, -0.01, "reproduced"),
         (EFFECT, 0.05, 0.1, "not reproduced"),
         (EFFECT, -0.3, 0.1, "inconclusive"),
         (EFFECT, np.nan, np.nan, "inconclusive"),
@@ -22,7 +25,7 @@ EFFECT, LEVEL = Claim("", -0.2, "", {}), Claim("", 0, "", {}, within=(-0.1, 0.1)
     ],
 )
 def test_the_rule(claim, low, high, expected):
-    assert verdict(claim, 0, low, high) == expected
+    assert verdict(claim, np.nan_to_num(low + high) / 2, low, high) == expected
     assert verdict(claim, np.nan, low, high) == "not run"
 
 
@@ -47,6 +50,13 @@ def test_a_measured_claim_meets_its_paper_value_and_names_its_data():
 
 def test_an_effect_that_a_rotation_reverses_is_inconclusive():
     assert judged(rotation_low=-0.2, rotation_high=0.01)["verdict"].tolist() == ["inconclusive"]
+
+
+def test_a_pair_counts_in_either_order():
+    turned = judged(
+        embedding="wikipedia", reference="peoples_daily", estimate=0.2, low=0.15, high=0.25
+    )
+    pd.testing.assert_frame_equal(turned, judged())
 
 
 def test_synthetic_data_earns_no_verdict():

@@ -99,6 +99,17 @@ def test_chinese_headlines_are_cleaned_and_segmented(tmp_path, chinese):
         read_headlines(tmp_path / "h.csv", chinese, "utf-8")
 
 
+def test_spaced_headlines_match_hyphenated_targets_and_cased_vectors(tmp_path):
+    (tmp_path / "h.csv").write_text(
+        "sentence,label\nAnti-war march - 3 000 in Beijing--COVID-19!,1\n"
+    )
+    kept, _ = read_headlines(tmp_path / "h.csv", Segmenter("spaced", []), "utf-8")
+    assert kept["tokens"].tolist() == [["anti-war", "march", "in", "beijing", "covid-19"]]
+    assert len(protocol.memberships(kept.assign(role="test"), {"A": ["Anti-war", "COVID-19"]})) == 2
+    cased = Vectors(["March", "Beijing", "march"], np.eye(3))
+    assert protocol.known_words(kept, [cased], True)[0].values.tolist() == [2, 1]
+
+
 def test_a_label_outside_the_set_is_refused(tmp_path, chinese):
     (tmp_path / "h.csv").write_text("sentence,label\n自由,1\n选举,10\n")
     with pytest.raises(InputError, match=r"h.csv, line 3: the label '10'"):

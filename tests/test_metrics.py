@@ -82,10 +82,16 @@ def test_seeds_cannot_cancel():
     measures = runs.to_frame(index=False).assign(measure="abs_bias@50", value=abs(values))
     summary = over_seeds.summary_table(measures).set_index(["model", "measure"])
     assert summary.loc[("debiased", "reduction@50"), "mean"] == pytest.approx(0.9)
+    # The delta method: 0.1 × √(cv² + cv²) over 3 seeds, on Welch's 3.2 degrees of freedom.
+    margin = stats.t.ppf(0.975, 3.2) * 0.1 * np.sqrt((0.75 + 0.25) / 3)
+    assert summary.loc[("debiased", "reduction@50"), "high"] == pytest.approx(0.9 + margin)
     interval = summary.loc[("nrms", "abs_bias@50"), ["low", "high"]].tolist()
     assert interval == pytest.approx(stats.t.interval(0.95, 2, 0.2, 0.1 / 3**0.5))
     compared = over_seeds.comparison_table("abs_bias@50", runs, np.tile(values, (9, 1)), np.ones(9))
     assert compared["difference"][0] == pytest.approx(0.02 - 0.2)
+    expected = stats.ttest_ind(abs(values[3:]), abs(values[:3]), equal_var=False)
+    found = compared.loc[0, ["p_value", "seed_low", "seed_high"]].tolist()
+    assert found == pytest.approx([expected.pvalue, *expected.confidence_interval()])
 
 
 def test_the_bootstrap_is_paired():

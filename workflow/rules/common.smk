@@ -38,4 +38,5 @@ onstart:
 
 onsuccess:
     if not workflow.remote_exec:
-        print(RUN.whereabouts(), file=sys.stderr)
+        with_report = any(job.name == "write_report" for job in workflow.dag.jobs)
+        print(RUN.whereabouts(with_report), file=sys.stderr)

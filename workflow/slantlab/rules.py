@@ -117,9 +117,9 @@ class Run:
             mode="json", include={"run", "gpu", study}, exclude_unset=True
         )
 
-    def whereabouts(self) -> str:
-        page = Path(self.folder, "report.html")
-        return f"Results are in {self.folder}/" + (f"; open {page} first" if page.exists() else "")
+    def whereabouts(self, with_report: bool) -> str:
+        first = f"; open {self.folder}/report.html first" if with_report else ""
+        return f"Results are in {self.folder}/{first}"
 
     def download(self, wildcards: Any) -> dict[str, Any]:
         return {"name": wildcards.name, "entry": self.config.downloads[wildcards.name].origin}

@@ -35,9 +35,12 @@ class Vectors:
     words: list[str]
     matrix: np.ndarray
 
-    def rows(self, words: Collection[str]) -> np.ndarray:
-        """Each word's row, or -1."""
-        found = pc.index_in(pa.array(words, pa.string()), pa.array(self.words, pa.string()))
+    def rows(self, words: Collection[str], any_case: bool = False) -> np.ndarray:
+        """Each word's row, or -1. With `any_case`, the first row in any case will do instead."""
+        wanted, known = (pa.array(names, pa.string()) for names in (words, self.words))
+        found = pc.index_in(wanted, known)
+        if any_case:
+            found = found.fill_null(pc.index_in(pc.utf8_lower(wanted), pc.utf8_lower(known)))
         return np.asarray(found.fill_null(-1)).astype(np.int64)
 
     def save(self, matrix: Path) -> None:

@@ -49,7 +49,9 @@ def associate(
             }
             row |= {"note": "", "n_words": len(words), "n_listed": len(category.words)}
             row |= {"n_positive": len(positive), "n_negative": len(negative)}
-            row["missing"] = " ".join(word for word in category.words if word not in space.words)
+            row["missing"] = " ".join(
+                word for word in category.words if not len(space.rows([word]))
+            )
             if scores is None:
                 row["note"] = "not tested: no shared positive or no shared negative attribute word"
             elif name not in testable:
@@ -76,7 +78,8 @@ def _test(
         "difference": interval["mean"],
         "effect_size": interval["mean"] / deviation,
     }
-    row |= {end: interval[end] / deviation for end in ("low", "high")}
+    bound = np.sqrt(4 - 2 / len(words))  # no effect size can be larger
+    row |= {end: np.clip(interval[end] / deviation, -bound, bound) for end in ("low", "high")}
     row["p_value"], row["method"] = sign_flip_test(gaps[words], expect, seed)
     if len(topics):
         placebos = gaps[topics].mean(1)

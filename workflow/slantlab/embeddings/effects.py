@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr
 from statsmodels.regression.linear_model import OLS
 from statsmodels.regression.mixed_linear_model import MixedLM
 
-from slantlab.intervals import around
+from slantlab.intervals import tested
 
 
 def mixed_effect(
@@ -59,10 +58,4 @@ def paired_effect(differences: np.ndarray, words: np.ndarray) -> dict[str, float
 
 
 def _tested(estimate: float, error: float, freedom: int) -> dict[str, float]:
-    p_value = 2 * stdtr(freedom, -abs(estimate) / error)
-    return {
-        "estimate": estimate,
-        "std_error": error,
-        "p_value": p_value,
-        **around(estimate, error, freedom),
-    }
+    return {"estimate": estimate, "std_error": error, **tested(estimate, error, freedom)}

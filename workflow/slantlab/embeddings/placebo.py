@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from slantlab.embeddings.permutation import oriented
 from slantlab.embeddings.space import SharedSpace, nearest
 
 
@@ -36,5 +35,7 @@ def placebo_topics(
 
 
 def placebo_p_value(difference: np.ndarray, placebos: np.ndarray, expect: str | None) -> float:
-    reached = np.count_nonzero(oriented(placebos, expect) >= oriented(difference, expect))
-    return (reached + 1) / (len(placebos) + 1)
+    # Both tails apart, since two corpora can differ by an offset that all topics share.
+    tails = {"negative": placebos <= difference, "positive": placebos >= difference}
+    p_values = {tail: (reached.sum() + 1) / (len(placebos) + 1) for tail, reached in tails.items()}
+    return float(p_values[expect] if expect else min(1, 2 * min(p_values.values())))

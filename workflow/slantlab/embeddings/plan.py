@@ -146,17 +146,17 @@ class EmbeddingsPlan:
     @property
     def departures(self) -> list[str]:
         """How the data differs from the paper's."""
-        downloaded = [
-            name for name, file in self.vectors.items() if file == self.run.downloads.get(name)
-        ]
-        notes = [
-            f"{name} is not the paper's embedding"
+        own = [
+            name
             for name in self.sources
-            if name not in downloaded
+            if self.vectors.get(name, "") != self.run.downloads.get(name)
         ]
-        paper = read_lists(WORKFLOW / "config/words.yaml")
-        return notes + (
-            ["the words are not the paper's"]
-            if not self.lists or self.lists.targets != paper.targets
-            else []
-        )
+        notes = [f"{name} is not the paper's embedding" for name in own]
+        # ANTUSD is named by a path or by a download, so compare the written-out lists only.
+        written: Any = {"targets": True, "attributes": {"propaganda"}}
+        paper = read_lists(WORKFLOW / "config/words.yaml").model_dump(include=written)
+        if not self.lists or self.lists.model_dump(include=written) != paper:
+            notes.append("the words are not the paper's")
+        if self.headlines and self.headlines.test != "political_headlines":
+            notes.append("the test headlines are a local file")
+        return notes

@@ -34,7 +34,7 @@ def known_words(headlines: pd.DataFrame, stores: list[Vectors], shared: bool) ->
     words = Ragged(
         np.concatenate(headlines["tokens"].tolist()), headlines["tokens"].map(len).to_numpy()
     )
-    rows = np.array([store.rows(words.values) for store in stores])
+    rows = np.array([store.rows(words.values, any_case=True) for store in stores])
     known = rows >= 0
     if shared:
         known[:] = known.all(0)

@@ -5,6 +5,10 @@ from collections.abc import Iterable
 import pyarrow as pa
 import pyarrow.compute as pc
 
+NOT_CHINESE = r"[^\p{Han}]+"
+# Punctuation; then hyphens that join nothing; then bare numbers.
+NOT_WORDS = (r"[^\p{L}\p{M}\p{N}_-]+|-{2,}", r"(^| )[_-]+|[_-]+( |$)", r"(^| +)([\p{N}_-]+( +|$))*")
+
 
 class Segmenter:
     def __init__(self, language: str, targets: Iterable[str]) -> None:
@@ -20,9 +24,10 @@ class Segmenter:
                 self.jieba.add_word(word)
 
     def clean(self, texts: pa.Array) -> list[str]:
-        """Spaces in place of all but Chinese characters or, in other languages, letters."""
-        other = r"[^\p{Han}]+" if self.jieba else r"[^\p{L}\p{M}]+"
-        texts = pc.replace_substring_regex(pc.utf8_lower(texts), other, " ")
+        """Only Chinese characters or, in other languages, words such as `covid-19`."""
+        texts = pc.utf8_lower(texts)
+        for pattern in [NOT_CHINESE] if self.jieba else NOT_WORDS:
+            texts = pc.replace_substring_regex(texts, pattern, " ")
         return pc.utf8_trim_whitespace(texts).to_pylist()
 
     def cut(self, cleaned: str) -> list[str]:

@@ -28,9 +28,12 @@ class SharedSpace:
         self.units = _units(embedding.matrix, ours[order]), _units(reference.matrix, theirs[order])
 
     def rows(self, words: Sequence[str]) -> np.ndarray:
-        """The rows of those words that both embeddings have."""
-        rows = self.words.get_indexer(pd.Index(words, dtype="str"))
-        return rows[rows >= 0]
+        """The distinct rows of those words that both embeddings have, if only in lower case."""
+        exact, lower = (
+            self.words.get_indexer(forms) for forms in (words, [w.lower() for w in words])
+        )
+        rows = np.where(exact >= 0, exact, lower)
+        return pd.unique(rows[rows >= 0])
 
     def scores(self, positive: np.ndarray, negative: np.ndarray) -> np.ndarray:
         """[2, words]: mean cosine with the positive attributes minus that with the negative."""

@@ -138,4 +138,11 @@ def _coverage(
                 known.lengths[rows].sum() / (lengths[rows].sum() or np.nan)
                 for known in (own, shared)
             )
-            yield name, category, len(words), (store.rows(words) >= 0).sum(), len(rows), *shares
+            yield (
+                name,
+                category,
+                len(words),
+                (store.rows(words, any_case=True) >= 0).sum(),
+                len(rows),
+                *shares,
+            )

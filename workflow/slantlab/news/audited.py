@@ -43,9 +43,10 @@ def read_pool(files: list[Path], encoding: str) -> tuple[pd.DataFrame, str]:
         part = part.assign(
             news_id=table.text("news_id"), place=[f"{file}, line {n}" for n in part.index]
         )
-        parts.append(
-            part.assign(sentiment=table.numbers("sentiment")) if "sentiment" in part else part
-        )
+        if "sentiment" in part:
+            part["sentiment"] = table.numbers("sentiment")
+            table.require(part["sentiment"].abs() <= 1, "`sentiment` must be on a scale of -1 to 1")
+        parts.append(part)
     pool = pd.concat(parts).reindex(columns=["news_id", "title", "topic", "sentiment", "place"])
     if 0 < pool["sentiment"].count() < len(pool):
         raise InputError("only some of the pool's files have `sentiment`; two scales must not mix")

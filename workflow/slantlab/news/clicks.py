@@ -2,9 +2,8 @@
 
 import numpy as np
 import pandas as pd
-from scipy.stats import ttest_ind_from_stats
 
-from slantlab.intervals import around
+from slantlab.intervals import around, welch_from_moments
 from slantlab.news.dataset import Impressions
 from slantlab.news.sentiment import CLASSES, classify
 from slantlab.ragged import Ragged
@@ -13,25 +12,22 @@ BLOCK = 100_000
 
 
 def class_table(log: Impressions, sentiment: np.ndarray) -> pd.DataFrame:
-    """Shares and click rates. `p_value` is the paper's t-test, against the next class."""
+    """Shares and click rates. `excess` is over the next class's rate, by the paper's t-test."""
     classes = classify(sentiment).astype(np.int8)
     shown = classes[log.candidates.values]
+    counted = {"news": classes, "shown": shown, "clicks": shown[log.clicked.values]}
     table = pd.DataFrame({"class": CLASSES})
-    for name, values in (
-        ("news", classes),
-        ("shown", shown),
-        ("clicks", shown[log.clicked.values]),
-    ):
+    for name, values in counted.items():
         table[name] = [np.count_nonzero(values == number) for number in range(len(CLASSES))]
-    rate, count = table["clicks"] / table["shown"], table["shown"].where(table["shown"] > 1)
-    deviation = np.sqrt(rate * (1 - rate) * count / (count - 1))
-    moments = pd.concat([rate, deviation, count], axis=1)
-    test = ttest_ind_from_stats(
-        *moments.to_numpy().T, *moments.shift(-1).to_numpy().T, equal_var=False
+    rate, count = table["clicks"] / table["shown"], table["shown"]
+    variance = rate * (1 - rate) * count / (count - 1)
+    intervals = pd.DataFrame(map(around, rate, np.sqrt(variance / count), count - 1))
+    pairs = (slice(first, first + 2) for first in range(len(CLASSES) - 1))
+    tests = pd.DataFrame(welch_from_moments(rate[p], variance[p], count[p]) for p in pairs)
+    tests.columns = ["excess", "excess_low", "excess_high", "p_value"]
+    return table.assign(share=table["news"] / len(classes), click_rate=rate).join(
+        [intervals, tests]
     )
-    intervals = pd.DataFrame(map(around, rate, deviation / np.sqrt(count), count - 1))
-    table = table.assign(share=table["news"] / len(classes), click_rate=rate).join(intervals)
-    return table.assign(p_value=test.pvalue)
 
 
 def stage_table(log: Impressions, sentiment: np.ndarray) -> pd.DataFrame:

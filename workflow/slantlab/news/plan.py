@@ -10,6 +10,7 @@ from slantlab.rules import Run
 
 MIND_SIZES = ("mind-demo", "mind-small", "mind-large")
 MIND_FILES = ("news.tsv", "behaviors.tsv", "entity_embedding.vec", "relation_embedding.vec")
+MODEL_COLUMNS = ("model", "base", "swept", "value", "base_value", "note")
 TABLES = (
     *("sentiment", "classes", "accuracy", "bias", "other_bias", "profile", "users", "topics"),
     *("summary", "comparisons", "training", "curves", "probe", "models"),
@@ -176,24 +177,19 @@ class NewsPlan:
     @property
     def described(self) -> list[dict[str, Any]]:
         """The rows of news_models.csv."""
-        rows = [{"model": "random", "base": "random", "swept": None, "value": None, "note": ""}]
+        rows: list[tuple[Any, ...]] = [("random", "random", None, None, None, "")]
         for name, resolved in self.models.items():
             reads, notes = ARCHITECTURES[self._trained(name)[1].model].reads, []
             if reads == "graph" and not self.triples:
                 notes.append("no knowledge graph")
             if reads and not self.entity_vectors:
                 notes.append("entity vectors learned")
-            value = resolved.settings[resolved.swept] if resolved.swept else None
-            rows.append(
-                {
-                    "model": name,
-                    "base": resolved.model,
-                    "swept": resolved.swept,
-                    "value": value,
-                    "note": ", ".join(notes),
-                }
+            swept: Any = resolved.swept
+            values = (
+                self.models[n].settings[swept] if swept else None for n in (name, resolved.model)
             )
-        return rows
+            rows.append((name, resolved.model, swept, *values, ", ".join(notes)))
+        return [dict(zip(MODEL_COLUMNS, row, strict=True)) for row in rows]
 
     @property
     def tables(self) -> list[str]:
@@ -203,7 +199,11 @@ class NewsPlan:
     def figures(self) -> list[str]:
         names = ["3_sentiment", "4_bias", "5_debiasing", "6_topics"]
         names += ["7_ablations"] if self.models.keys() & VARIANTS.keys() else []
-        names += ["sweeps"] if any(self.settings.sweeps.values()) else []
+        names += (
+            ["sweeps"]
+            if any(r.swept and r.model == "debiased" for r in self.models.values())
+            else []
+        )
         return self.run.figures(
             f"news_{name}" for name in [*names, "tradeoff", "training", "probe"]
         )

@@ -105,10 +105,14 @@ class News(Strict):
         names = self.models or [*MODELS, *VARIANTS, *self.variants]
         reported = {name: self.resolve(name) for name in names if name != "random"}
         sweeps = [("debiased", key, values) for key, values in self.sweeps.items()]
+        if any(self.sweeps.values()):
+            reported.setdefault("debiased", self.resolve("debiased"))
         if "calibrated" in reported:
             sweeps.append(("calibrated", "strength", self.strengths))
         for model, key, values in sweeps:
             for value in values:
+                if value == self.resolve(model).settings.get(key):
+                    continue  # that is the model itself
                 settings = self.resolve(model, {key: value}).settings
                 reported[f"{model}_{key}_{value:g}"] = Resolved(model, settings, key)
         # A calibration is judged against the model that it calibrates.
@@ -141,6 +145,8 @@ class News(Strict):
     def _resolvable(self) -> "News":
         if taken := self.variants.keys() & {*MODELS, *VARIANTS, "random"}:
             raise ValueError(f"the variant name `{taken.pop()}` is built in; choose another")
+        if not self.reported:
+            raise ValueError("`models` needs one that is trained; `random` is always reported")
         for name, resolved in self.reported.items():
             if (
                 resolved.model == "calibrated"

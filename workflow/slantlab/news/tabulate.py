@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow.parquet as pq
 
 from slantlab.errors import InputError
-from slantlab.intervals import t_interval
+from slantlab.intervals import t_interval, welch
 from slantlab.news import clicks, exposure, over_seeds
 from slantlab.news.dataset import Impressions
 from slantlab.news.metrics import METRICS
@@ -18,6 +18,7 @@ from slantlab.ragged import Ragged
 from slantlab.tables import write_csv
 
 RUN = ["model", "seed"]
+CHANGE = ["change", "change_low", "change_high"]
 COMPARED_KS = (50, 500)
 Tables = dict[str, pd.DataFrame]
 
@@ -119,17 +120,35 @@ def _exposure(
 
     tables = {name: _stack(files, parts[name]) for name in ("bias", "profile", "users")}
     tables["other_bias"] = _stack([file for file in files for _ in others], parts["other_bias"])
-    pools = {"corpus": np.arange(len(news))} | {
-        m: np.concatenate(best) for m, best in shown.items()
-    }
-    topics = {
-        name: exposure.topic_table(rows, news["subcategory"], vader) for name, rows in pools.items()
-    }
-    tables["topics"] = pd.concat(topics, names=["model"]).reset_index("model")
+    tables["topics"] = _topics(shown, news)
     return tables, [
         over_seeds.comparison_table(name, runs, np.column_stack(columns), np.ones(len(columns[0])))
         for name, columns in by_user.items()
     ]
+
+
+def _topics(shown: dict[str, list[np.ndarray]], news: pd.DataFrame) -> pd.DataFrame:
+    """Seeds pooled. `change` in share is from the corpus for NRMS, and from NRMS for the others."""
+
+    def table(rows: np.ndarray) -> pd.DataFrame:
+        return exposure.topic_table(rows, news["subcategory"], news["sentiment"].to_numpy())
+
+    def shares(runs: list[np.ndarray]) -> pd.DataFrame:
+        by_seed = [table(rows).set_index("topic")["share"] for rows in runs]
+        return pd.concat(by_seed, axis=1).reindex(tables["corpus"]["topic"]).fillna(0)
+
+    everything = np.arange(len(news))
+    tables = {"corpus": table(everything)}
+    corpus, nrms = shares([everything] * 2), shares(shown["nrms"]) if "nrms" in shown else None
+    for model, runs in shown.items():
+        tables[model], own = table(np.concatenate(runs)), shares(runs)
+        if (before := corpus if model == "nrms" else nrms) is not None:
+            tests = pd.DataFrame(
+                map(welch, own.to_numpy(), before.to_numpy()), own.index, ["mean", "low", "high"]
+            )
+            tables[model] = tables[model].join(tests.set_axis(CHANGE, axis=1), on="topic")
+    result = pd.concat(tables, names=["model"]).reset_index("model")
+    return result.reindex(columns=["model", *tables["corpus"], *CHANGE])
 
 
 def _training(files: list[Path]) -> Tables:

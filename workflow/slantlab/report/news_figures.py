@@ -159,7 +159,8 @@ def sweeps(results: Results) -> Figure:
         2, len(groups), 1 + 3.2 * len(groups), 5, sharex="col", sharey="row"
     )
     for column, (setting, swept) in enumerate(groups):
-        swept = swept.sort_values("value")
+        itself = pd.DataFrame([{"model": "debiased", "value": swept["base_value"].iloc[0]}])
+        swept = pd.concat([swept, itself]).sort_values("value")
         for row, (name, title) in enumerate({"abs_bias@50": "|Bias| at 50", "auc": "AUC"}.items()):
             table = plots.measure(results["news_summary"], name, swept["model"].tolist())
             ticks = swept["value"].map("{:g}".format)

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from slantlab.report.claims import judge, read_claims
+from slantlab.report.claims import judge
 from slantlab.report.findings import embedding_findings, news_findings
+from slantlab.report.published import read_claims
 from slantlab.report.rendering import cell, render
 from slantlab.report.results import Results, read_results
 from slantlab.tables import write_csv

@@ -1,0 +1,68 @@
+"""Reads the papers' claims from config/claims.yaml."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+CLASSIFIERS, ATTRIBUTES = ("nb", "svm", "textcnn"), ("propaganda", "evaluative")
+ROUNDING = 0.005  # the second paper prints two decimals
+NO_EFFECT, SAME_ACCURACY = (-0.05, 0.05), 0.03
+
+
+@dataclass(frozen=True)
+class Claim:
+    """That the value lies `within` a range; or else that it has the sign of `paper`, or `sign`."""
+
+    claim: str
+    table: str
+    where: dict[str, Any]
+    columns: tuple[str, str, str] = ("mean", "low", "high")
+    paper: float | None = None
+    sign: int = 0
+    within: tuple[float, float] | None = None
+    rounding: float = 0
+
+
+def read_claims(path: Path) -> Iterator[Claim]:
+    data = yaml.safe_load(path.read_bytes())
+    yield from (Claim(**entry) for entry in data["news"])
+    for entry in data["association"]:
+        yield from _effects(entry, "association", "effect_size", "attributes", ATTRIBUTES)
+    for entry in data["headline_effects"]:
+        yield from _effects(entry, "headline_effects", "estimate", "classifier", CLASSIFIERS)
+    for entry in data["headline_accuracy"]:
+        yield from _accuracies(entry)
+
+
+def _effects(
+    entry: dict[str, Any], table: str, value_column: str, across: str, headings: tuple[str, ...]
+) -> Iterator[Claim]:
+    keys = {key: entry[key] for key in ("embedding", "reference", "classes") if key in entry}
+    title = "{source}: {embedding} against {reference}".format(**entry)
+    for category, cells in entry["values"].items():
+        for heading, (value, p_value) in zip(headings, cells, strict=True):
+            yield Claim(
+                f"{title}, {category}, {heading} (paper's p: {p_value:.2f})",
+                table,
+                keys | {"category": category, across: heading},
+                (value_column, "low", "high"),
+                paper=value,
+                within=None if value else NO_EFFECT,
+                rounding=ROUNDING,
+            )
+
+
+def _accuracies(entry: dict[str, Any]) -> Iterator[Claim]:
+    for embedding, values in entry["values"].items():
+        for classifier, value in zip(CLASSIFIERS, values, strict=True):
+            yield Claim(
+                f"{entry['source']}: accuracy of {classifier} on {embedding}",
+                "headline_accuracy",
+                {"classes": entry["classes"], "classifier": classifier, "embedding": embedding},
+                ("accuracy", "low", "high"),
+                paper=value,
+                within=(value - SAME_ACCURACY, value + SAME_ACCURACY),
+            )
