@@ -106,10 +106,12 @@ def test_equation_6_averages_over_each_samples_own_news():
     assert batch.news_weights() == pytest.approx([1 / 8 + 1 / 4, 1 / 8, 1 / 8, 1 / 8 + 1 / 4])
 
 
-def test_squared_correlation_on_a_hand_worked_case():
-    scores = torch.tensor([[3.0, 2, 1], [1, 0, 1], [0, 2, 1]])  # r = -1, 0 and ½
-    loss = stabilised.squared_correlation(scores, torch.tensor([0.0, 1, 2]))
-    assert loss == pytest.approx((1 + 0 + 1 / 4) / 3)
+def test_exposure_gap_on_a_hand_worked_case():
+    # The scores' deviation is 2/√3, so a half's weights are the softmax of ±√3/2.
+    scores, bias = torch.tensor([[1.0, -1, 1, -1]]), math.tanh(3**0.5 / 2) / 2
+    agreeing, opposed = torch.tensor([[1.0, 0, 1, 0], [1, 0, 0, 1]])
+    assert stabilised.exposure_gap(scores, agreeing) == pytest.approx(bias**2, rel=1e-4)
+    assert stabilised.exposure_gap(scores, opposed) == pytest.approx(-(bias**2), rel=1e-4)
 
 
 def test_triplet_loss_rewards_categories_that_cluster():

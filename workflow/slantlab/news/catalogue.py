@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 ADVERSARIAL = ("alpha", "beta", "decompose", "discriminator_rate", "discriminator_width")
-STEADYING = ("discriminator_steps", "warmup", "decorrelation")
+STEADYING = ("discriminator_steps", "warmup", "exposure_weight")
 
 
 @dataclass(frozen=True)

@@ -49,8 +49,8 @@ class Settings(Strict):
     discriminator_rate: PositiveFloat = 2e-4
     discriminator_width: NonNegativeInt = 0  # 0 is equation 2; the released code has 400
     discriminator_steps: PositiveInt = 5
-    warmup: NonNegativeFloat = 0  # epochs over which the debiasing terms rise to full weight
-    decorrelation: NonNegativeFloat = 5  # weight of scores' squared correlation with sentiment
+    warmup: NonNegativeFloat = 1  # epochs over which the debiasing terms rise to full weight
+    exposure_weight: NonNegativeFloat = 10
 
     base: Name = "nrms"
     strength: float = Field(1, ge=0, le=1)
