@@ -1,5 +1,7 @@
 """Runs one stage for a workflow rule: `python job.py CALL LOG`, where `rules.py` wrote CALL."""
 
+import atexit
+import gc
 import importlib.util
 import json
 import logging
@@ -9,6 +11,7 @@ import resource
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
 
 def import_this_package() -> None:
@@ -20,6 +23,16 @@ def import_this_package() -> None:
     assert spec.loader
     sys.modules["slantlab"] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(sys.modules["slantlab"])
+
+
+def load(stage: str) -> Any:
+    # Collecting garbage among torch's modules would take a third of a short job's time.
+    gc.disable()
+    function = pkgutil.resolve_name(stage)
+    gc.freeze()
+    gc.enable()
+    atexit.register(gc.freeze)
+    return function
 
 
 def main() -> None:
@@ -37,7 +50,7 @@ def main() -> None:
         for name, paths in call["files"].items()
     }
     try:
-        pkgutil.resolve_name(call["stage"])(**files, **call["settings"])
+        load(call["stage"])(**files, **call["settings"])
     except InputError as error:
         log.error("Error: %s", error)
         sys.exit(1)

@@ -48,8 +48,8 @@ def write_world(world: World, folder: Path) -> None:
     lines = [_news_line(n, words, topic[n], mood[n], rng) for n in range(world.news)]
 
     appeal = world.topic_taste * (rng.integers(TOPICS, size=(world.users, 1)) == topic)
-    appeal += world.entity_taste * (rng.integers(GROUPS, size=(world.users, 1)) == group)
-    appeal -= world.negativity * rng.uniform(0, 2, (world.users, 1)) * (mood - 2)
+    appeal = appeal + world.entity_taste * (rng.integers(GROUPS, size=(world.users, 1)) == group)
+    appeal = appeal - world.negativity * rng.uniform(0, 2, (world.users, 1)) * (mood - 2)
     # As in MIND, histories hold older news, and dev shows news that training never saw.
     old, current, fresh = np.array_split(np.arange(world.news), 3)
     lengths = rng.integers(3, 20, world.users) * (rng.random(world.users) > 0.03)
