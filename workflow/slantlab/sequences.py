@@ -84,15 +84,24 @@ class Convolution(nn.Module):
         neighbours = np.column_stack([np.roll(text.items, -shift) for shift in self.shifts])
         rows = np.where((moved >= 0) & (moved < lengths[:, None]), neighbours, len(table))
         table = functional.pad(table, (0, 0, 0, 1))
-        if self.training and not table.requires_grad:
-            # With frozen vectors, copying the windows is cheaper than scattering gradients back.
-            weight = self.weight.transpose(0, 1).flatten(1)
-            return functional.linear(pick(table, rows).flatten(1), weight, self.bias)
+        frozen = self.training and not table.requires_grad
+        return self._copy_windows(table, rows) if frozen else self._project_table(table, rows)
+
+    def _project_table(self, table: Tensor, rows: np.ndarray) -> Tensor:
         terms = [
             pick(functional.linear(table, weight, None if shift else self.bias), column)
             for shift, weight, column in zip(self.shifts, self.weight, rows.T, strict=True)
         ]
         return sum(terms[1:], terms[0])
+
+    def _copy_windows(self, table: Tensor, rows: np.ndarray) -> Tensor:
+        """The same result. On frozen vectors it has no gradients to scatter back."""
+        if torch.is_autocast_enabled(table.device.type):
+            table = table.to(torch.get_autocast_dtype(table.device.type))
+        # A multiple of 128 rows, so that the same few bf16 kernels serve every batch.
+        windows = pick(table, np.pad(rows, ((0, -len(rows) % 128), (0, 0)))).flatten(1)
+        weight = self.weight.transpose(0, 1).flatten(1)
+        return functional.linear(windows, weight, self.bias)[: len(rows)]
 
 
 class MaxPooledCNN(nn.Module):
@@ -103,11 +112,14 @@ class MaxPooledCNN(nn.Module):
         self.convolutions = nn.ModuleList(Convolution(width, filters, w) for w in windows)
 
     def forward(self, table: Tensor, text: Sequences) -> Tensor:  # [texts, windows × filters]
-        features = torch.cat([convolve(table, text) for convolve in self.convolutions], 1)
+        peaks = [self._peaks(convolve(table, text), text) for convolve in self.convolutions]
+        return text.restore(torch.cat(peaks, 1)).relu()
+
+    @staticmethod
+    def _peaks(features: Tensor, text: Sequences) -> Tensor:
         # As channels-last images, for which PyTorch's pooling is vectorised.
         images = (block[:, :, None].permute(0, 3, 1, 2) for block in text.blocks(features))
-        peaks = [functional.max_pool2d(image, image.shape[2:]).flatten(1) for image in images]
-        return text.restore(torch.cat(peaks)).relu()
+        return torch.cat([functional.max_pool2d(i, i.shape[2:]).flatten(1) for i in images])
 
 
 def weighted_sums(values: Tensor, logits: Tensor, owners: np.ndarray, count: int) -> Tensor:

@@ -14,7 +14,8 @@ def placebo_topics(
         return []
     # One pool of seeds, even in log frequency, lets categories share the search for neighbours.
     ranks = np.arange(1, len(space.words) + 1)
-    priority = ranks * np.random.default_rng(seed).random(len(ranks))
+    chance, lean = np.random.default_rng(seed).uniform(1e-9, 1, (2, len(ranks)))
+    priority = ranks * chance
     seeds = []
     for words in categories:
         size = max(count + len(words), np.count_nonzero(priority < count / 2))
@@ -24,10 +25,13 @@ def placebo_topics(
     needed = np.unique(np.concatenate(seeds))
     if not len(needed):
         return [np.empty((0, len(words)), int) for words in categories]
-    each = [nearest(units, needed, max(map(len, categories))) for units in space.units]
-    # Take from the two embeddings in turn; which goes first alternates between seeds.
-    pooled = np.where((needed % 2 == 0)[:, None, None], np.dstack(each), np.dstack(each[::-1]))
-    topics = {s: pd.unique(words.ravel()) for s, words in zip(needed, pooled, strict=True)}
+    depth = max(map(len, categories))
+    neighbours = np.hstack([nearest(units, needed, depth) for units in space.units])
+    # A pruned list may lean on either embedding, so each topic draws its own mix of the two.
+    mix = np.repeat([lean[needed], 1 - lean[needed]], depth, 0).T
+    order = (np.tile(np.arange(depth), 2) / mix).argsort(kind="stable")
+    pooled = np.take_along_axis(neighbours, order, 1)
+    topics = {s: pd.unique(words) for s, words in zip(needed, pooled, strict=True)}
     return [
         np.array([topics[s][: len(words)] for s in some], int).reshape(-1, len(words))
         for some, words in zip(seeds, categories, strict=True)

@@ -210,7 +210,8 @@ def tradeoff(results: Results) -> Figure:
                 linestyle="",
                 **style.look(model),
             )
-        axes.set(xlabel=f"|Bias| of the top 50 by {scorer}", xlim=(-0.01, None))
+        axes.set(xlabel=f"|Bias| of the top 50 by {scorer}")
+        axes.set_xlim(left=-0.02 * axes.get_xlim()[1])
     row[0].set_ylabel("AUC")
     style.legend_below(figure, row[0], 4)
     return _with_notes(figure, results)
