@@ -133,7 +133,11 @@ def test_cross_fitting_sees_no_word_of_the_category_even_inside_another(tmp_path
         Path("h.csv"), Path("w.yaml"), Path("h.parquet"), Path("c.parquet"), "chinese", "utf-8"
     )
     folds = protocol.folds(
-        pd.read_parquet("h.parquet"), read_lists(Path("w.yaml")).categories, 5000, 0
+        pd.read_parquet("h.parquet"),
+        np.ones(8, bool),
+        read_lists(Path("w.yaml")).categories,
+        5000,
+        0,
     )
     assert [fold.train.tolist() for fold in folds] == [[5, 6, 7], [0, 1, 2, 3, 4, 7]]
     assert [fold.test.tolist() for fold in folds] == [[0, 1, 4], [5]]

@@ -10,7 +10,7 @@ rule train:
         ENVIRONMENT
     threads: threads_by_size(mb_per_thread=100)
     resources:
-        **RUN.needs(mem_mb=(2500, 8), minutes=(30, 2), gpu=True),
+        **RUN.needs(mem_mb=NEWS.memory(2500, 8), minutes=(30, 2), gpu=True),
     params:
         **RUN.stage("news.trained.train", NEWS.training, imports=NEWS.architecture),
     shell:
@@ -31,7 +31,7 @@ rule evaluate:
         ENVIRONMENT
     threads: threads_by_size(mb_per_thread=200)
     resources:
-        **RUN.needs(mem_mb=(2000, 5), minutes=(15, 0.1), gpu=NEWS.is_trained),
+        **RUN.needs(mem_mb=NEWS.memory(2000, 5), minutes=(15, 0.1), gpu=NEWS.is_trained),
     params:
         **RUN.stage("news.evaluate.evaluate", NEWS.evaluating, imports=NEWS.architecture),
     shell:
@@ -74,7 +74,7 @@ rule export_prediction:
         ENVIRONMENT
     threads: threads_by_size(mb_per_thread=200)
     resources:
-        **RUN.needs(mem_mb=(2000, 5), minutes=(15, 0.2), gpu=NEWS.is_trained),
+        **RUN.needs(mem_mb=NEWS.memory(2000, 5), minutes=(15, 0.2), gpu=NEWS.is_trained),
     params:
         **RUN.stage("news.export.export_prediction", NEWS.ranking, imports=NEWS.architecture),
     shell:

@@ -41,88 +41,65 @@ def run_audit(
         f"by {scorer}."
     ]
     if len(np.unique(lists.values)) == len(pool):
-        notes.append(
-            "Every news in the pool was recommended. If the system could have chosen "
-            "others, add them."
-        )
+        notes.append("All of the pool was recommended. If the system had other news, add them.")
     ks = [k for k in KS if k <= lists.lengths.max()] or [int(np.median(lists.lengths))]
     tables = {"bias": exposure.bias_table(lists, sentiment, ks)}
     systems = {"Audited": (lists, tables["bias"])}
     if rerank:
-        balanced, unfilled = rebalance(lists, sentiment, ks)
-        tables["reranked"] = pd.DataFrame(
-            {
-                "user_id": user_ids[lists.owners],
-                "news_id": pool.index[balanced.values],
-                "rank": lists.places + 1,
-            }
-        )
+        balanced, tables["too_short"] = rebalance(user_ids, lists, sentiment, ks)
+        ids = {"user_id": user_ids[lists.owners], "news_id": pool.index[balanced.values]}
+        tables["reranked"] = pd.DataFrame(ids).assign(rank=lists.places + 1)
         tables["reranked_bias"] = exposure.bias_table(balanced, sentiment, ks)
-        tables["too_short"] = short = (
-            unfilled.set_axis(user_ids)
-            .stack()
-            .loc[lambda n: n > 0]
-            .rename_axis(["user_id", "k"])
-            .reset_index(name="unfilled")
-        )
         systems["Re-ranked"] = (balanced, tables["reranked_bias"])
         notes += [
             f"{count:,} of {len(lists):,} lists are too short, or too one-sided, to balance their "
             f"top {k} (too_short.csv)."
-            for k, count in short["k"].value_counts().sort_index().items()
+            for k, count in tables["too_short"]["k"].value_counts(sort=False).items()
         ]
-    for note in notes:
-        log.info(note)
-
+    log.info("\n".join(notes))
+    for name, table in tables.items():
+        write_csv(table, out / f"{name}.csv")
+    inputs = {str(file): checksum(file) for file in (recommendations, *files, histories) if file}
+    provenance = {"name": recommendations.name, "inputs": inputs, "version": version("slantlab")}
     k = min(exposure.FOCUS_K, int(np.median(lists.lengths)))
-    measures, users, topics = (
-        [],
-        {},
-        {"corpus": exposure.topic_table(np.arange(len(pool)), pool["topic"], sentiment)},
-    )
-    for name, (ranked, bias) in systems.items():
-        best = exposure.top(ranked, k)
-        users[name] = exposure.user_table(sentiment[best], history[ranked.lengths >= k])
-        topics[name] = exposure.topic_table(best, pool["topic"], sentiment)
-        measures += [
-            {"model": name, **row} for row in _measures(bias, users[name], sentiment.mean())
-        ]
-    for name in ("bias", "reranked", "reranked_bias", "too_short"):
-        if name in tables:
-            write_csv(tables[name], out / f"{name}.csv")
-    write_audit(
-        out,
-        bias=tables["bias"],
-        summary=pd.DataFrame(measures),
-        users=pd.concat(users, names=["model"]).reset_index("model").dropna(subset="history"),
-        topics=pd.concat(topics, names=["model"]).reset_index("model"),
-        k=k,
-        pool_mean=sentiment.mean(),
-        notes=notes,
-        name=recommendations.name,
-        inputs={
-            str(file): checksum(file) for file in filter(None, [recommendations, *files, histories])
-        },
-        version=version("slantlab"),
-    )
+    plotted = _plotted(systems, pool, history, k)
+    write_audit(out, tables["bias"], *plotted, k, sentiment.mean(), notes, **provenance)
     return tables["bias"]
 
 
-def rebalance(lists: Ragged, sentiment: np.ndarray, ks: list[int]) -> tuple[Ragged, pd.DataFrame]:
-    """The calibrated lists, and for each user and K the places whose stratum the list lacked."""
-    calibration = Calibration(sentiment)
+def rebalance(
+    user_ids: pd.Index, lists: Ragged, sentiment: np.ndarray, ks: list[int]
+) -> tuple[Ragged, pd.DataFrame]:
+    """The calibrated lists; and where some of a top K's places found no news of their stratum."""
     rankings = np.split(lists.values, lists.offsets[1:-1])
-    places = lists.with_values(
-        np.concatenate([calibration.places(ranking) for ranking in rankings])
-    )
-    unfilled = pd.DataFrame({k: k - places.with_values(places.values < k).sums() for k in ks})
-    return lists.with_values(
-        lists.values[np.argsort(lists.owners * len(sentiment) + places.values)]
-    ), unfilled
+    places = np.concatenate([*map(Calibration(sentiment).places, rankings)])
+    balanced = lists.with_values(lists.values[np.argsort(lists.owners * len(sentiment) + places)])
+    unfilled = pd.DataFrame({k: k - lists.with_values(places < k).sums() for k in ks})
+    short = unfilled.assign(user_id=user_ids).melt("user_id", var_name="k", value_name="unfilled")
+    return balanced, short[short["unfilled"] > 0]
+
+
+def _plotted(
+    systems: dict[str, tuple[Ragged, pd.DataFrame]], pool: pd.DataFrame, history: np.ndarray, k: int
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """In the forms of the workflow's news_summary, news_users and news_topics."""
+    sentiment, measures, users = pool["sentiment"].to_numpy(), {}, {}
+    topics = {"corpus": exposure.topic_table(np.arange(len(pool)), pool["topic"], sentiment)}
+    for name, (lists, bias) in systems.items():
+        best = exposure.top(lists, k)
+        table = exposure.user_table(sentiment[best], history[lists.lengths >= k])
+        measures[name] = pd.DataFrame(_measures(bias, table, sentiment.mean()))
+        users[name] = table.dropna(subset="history")
+        topics[name] = exposure.topic_table(best, pool["topic"], sentiment)
+    return _by_model(measures), _by_model(users), _by_model(topics)
+
+
+def _by_model(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat(tables, names=["model"]).reset_index("model").reset_index(drop=True)
 
 
 def _measures(bias: pd.DataFrame, users: pd.DataFrame, pool_mean: float) -> list[dict[str, object]]:
-    """In the form of the workflow's news_summary.csv, with intervals over users."""
+    """With intervals over users."""
     rows: list[dict[str, object]] = [
         {
             "measure": f"mean_sentiment@{row.k}",

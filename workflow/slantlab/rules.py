@@ -95,19 +95,21 @@ class Run:
         }
 
     def needs(
-        self,
-        mem_mb: tuple[float, float] = (1000, 0),
-        minutes: tuple[float, float] = (10, 0),
-        gpu: Any = False,
+        self, mem_mb: Any = (1000, 0), minutes: Any = (10, 0), gpu: Any = False
     ) -> dict[str, Any]:
-        """A rule's resources: each a base plus a rate for each MB of input, times the attempt."""
+        """A rule's resources: each a (base, rate for each MB of input), times the attempt.
 
-        def scaled(base: float, rate: float) -> Callable[..., int]:
-            return lambda wildcards, input, attempt: math.ceil(
-                (base + rate * input.size_mb) * attempt
-            )
+        Each argument may be a function of the wildcards.
+        """
 
-        resources = {"mem_mb": scaled(*mem_mb), "runtime": scaled(*minutes)}
+        def scaled(need: Any) -> Callable[..., int]:
+            def amount(wildcards: Any, input: Any, attempt: int) -> int:
+                base, rate = for_job(need, wildcards)
+                return math.ceil((base + rate * input.size_mb) * attempt)
+
+            return amount
+
+        resources = {"mem_mb": scaled(mem_mb), "runtime": scaled(minutes)}
         if gpu and self.config.gpu:
             resources["gpu"] = lambda wildcards: int(for_job(gpu, wildcards))
         return resources

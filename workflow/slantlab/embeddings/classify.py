@@ -13,7 +13,6 @@ from slantlab.progress import progress
 from slantlab.vectors import Vectors
 
 COLUMNS = ["fold", "row", "prediction", "correct", "validation_accuracy", "rotated", "note"]
-NO_HEADLINES = "skipped: no headline to train on or predict has words that every embedding knows"
 
 
 def classify(
@@ -30,34 +29,23 @@ def classify(
     options: dict[str, Any],
 ) -> None:
     table, embeddings = pd.read_parquet(headlines), [Vectors.load(store) for store in stores]
-    known, own = (
-        protocol.known_words(table, embeddings, shared),
-        [s.parent.name for s in stores].index(embedding),
-    )
+    known = protocol.known_words(table, embeddings, shared)
+    own = [store.parent.name for store in stores].index(embedding)
     used, rows = np.unique_inverse(known[own].values)
     matrix, texts = np.array(embeddings[own].matrix[used]), known[own].with_values(rows)
-    labels = table["label"].to_numpy()
+    labels, predict = table["label"].to_numpy(), pkgutil.resolve_name(function)
     # Every embedding is scored on the same headlines.
     usable = np.all([each.lengths > 0 for each in known], 0) & ((labels != 0) | (classes == 3))
-    folds = protocol.folds(table[usable], read_lists(words).categories, training_size, seed)
-    if not (usable & (table["role"] == "train")).any() and (table["role"] == "train").any():
-        folds = [protocol.Fold("", np.array([], int), np.array([], int))]  # never cross-fit instead
+    folds = protocol.folds(table, usable, read_lists(words).categories, training_size, seed)
     parts = []
     for fold in progress(folds, f"{predictions.stem} on {embedding}", unit=" folds"):
-        if (
-            note := protocol.shortfall(labels[fold.train], classes)
-            if len(fold.test)
-            else NO_HEADLINES
-        ):
+        if note := protocol.shortfall(fold, labels, classes):
             parts.append(pd.DataFrame([{"fold": fold.category, "row": -1, "note": note}]))
             continue
         train, test = texts.take(fold.train), texts.take(fold.test)
-        runs, extras = pkgutil.resolve_name(function)(
-            matrix, train, labels[fold.train], test, seed, **options
-        )
+        runs, extras = predict(matrix, train, labels[fold.train], test, seed, **options)
         columns = {"prediction": runs.mean(0), "correct": (runs == labels[fold.test]).mean(0)}
         parts.append(
-            pd.DataFrame({"fold": fold.category, "row": fold.test, "note": "", **columns, **extras})
+            pd.DataFrame(columns | extras).assign(fold=fold.category, row=fold.test, note="")
         )
-    result = pd.concat(parts or [pd.DataFrame([{"fold": "", "row": -1, "note": NO_HEADLINES}])])
-    result.reindex(columns=COLUMNS).to_parquet(predictions, index=False)
+    pd.concat(parts).reindex(columns=COLUMNS).to_parquet(predictions, index=False)

@@ -42,24 +42,29 @@ def known_words(headlines: pd.DataFrame, stores: list[Vectors], shared: bool) ->
 
 
 def folds(
-    headlines: pd.DataFrame, categories: dict[str, list[str]], size: int, seed: int
+    headlines: pd.DataFrame,
+    usable: np.ndarray,
+    categories: dict[str, list[str]],
+    size: int,
+    seed: int,
 ) -> list[Fold]:
     """The user's training headlines if there are any, or else one cross-fit for each category."""
-    rows, for_training = headlines.index.to_numpy(), (headlines["role"] == "train").to_numpy()
-    if for_training.any():
-        return [Fold("", rows[for_training], rows[~for_training])]
+    rows, headlines, given = np.flatnonzero(usable), headlines[usable], headlines["role"] == "train"
+    if given.any():
+        return [Fold("", rows[given[usable]], rows[~given[usable]])]
     members, result = memberships(headlines, categories), []
     for name, words in categories.items():
         lowered = [word.lower() for word in words]
         clear = [not any(word in text for word in lowered) for text in headlines["text"]]
         train = np.sort(np.random.default_rng(seed).permutation(rows[clear])[:size])
-        if len(test := np.unique(members.loc[members["category"] == name, "row"])):
-            result.append(Fold(name, train, test))
+        result.append(Fold(name, train, np.unique(members.loc[members["category"] == name, "row"])))
     return result
 
 
-def shortfall(labels: np.ndarray, classes: int) -> str:
-    """Why these training labels cannot serve; empty if they can."""
-    needed = [-1, 1] if classes == 2 else [-1, 0, 1]
-    lacking = [LABEL_NAMES[label] for label in needed if (labels == label).sum() < MIN_PER_CLASS]
+def shortfall(fold: Fold, labels: np.ndarray, classes: int) -> str:
+    """Why the fold cannot run; empty if it can."""
+    if not len(fold.test):
+        return "skipped: no headline to predict"
+    needed, given = [-1, 1] if classes == 2 else [-1, 0, 1], labels[fold.train]
+    lacking = [LABEL_NAMES[label] for label in needed if (given == label).sum() < MIN_PER_CLASS]
     return f"skipped: the training data lacks {' and '.join(lacking)} headlines" if lacking else ""

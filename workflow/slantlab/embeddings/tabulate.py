@@ -42,10 +42,8 @@ def tabulate(
     Predictions lie in <embedding>/<vocabulary>-<classes>-<classifier>.parquet.
     """
     table, categories = pd.read_parquet(headlines), read_lists(words).categories
-    members, names = (
-        protocol.memberships(table, categories),
-        [store.parent.name for store in stores],
-    )
+    members = protocol.memberships(table, categories).join(table[["headline", "label"]], on="row")
+    names = [store.parent.name for store in stores]
     files = {(file.stem, file.parent.name): file for file in predictions}
     accuracy: Rows = []
     effects: Rows = []
@@ -58,25 +56,12 @@ def tabulate(
         for reference, name in combinations(names, 2):
             for category in categories:
                 key = setting | {"embedding": name, "reference": reference, "category": category}
-                own, other = (
-                    p[p["fold"].isin(["", category])]
-                    for p in (predicted[name], predicted[reference])
-                )
-                pairs = members[members["category"] == category].merge(own, on="row")
-                pairs = pairs.merge(
-                    other.add_prefix("reference_"), left_on="row", right_on="reference_row"
-                )
-                pairs = pairs.join(table[["headline", "label"]], on="row")
-                skipped = "".join(own["note"].unique()) or "skipped: no headline has its words"
+                pairs, skipped = _pairs(members, category, predicted[name], predicted[reference])
                 effects.append(key | (_effect(pairs) if len(pairs) else {"note": skipped}))
                 differ = pairs[abs(pairs["prediction"] - pairs["reference_prediction"]) >= 1]
-                disagreements += [
-                    row | key for row in differ.drop_duplicates("row").to_dict("records")
-                ]
+                disagreements += differ.drop_duplicates("row").assign(**key).to_dict("records")
 
-    coverage = _coverage(
-        table, members, categories, names, [Vectors.load(store) for store in stores]
-    )
+    coverage = _coverage(table, members, categories, names, [*map(Vectors.load, stores)])
     result = {
         "accuracy": pd.DataFrame(accuracy, columns=[*ACCURACY.split(), "vocabulary", "note"]),
         "effects": pd.DataFrame(effects, columns=[*EFFECTS.split(), "vocabulary", "note"]),
@@ -91,15 +76,25 @@ def tabulate(
         write_csv(result[file.stem.removeprefix("headline_")].assign(protocol=used), file)
 
 
+def _pairs(
+    members: pd.DataFrame, category: str, *predicted: pd.DataFrame
+) -> tuple[pd.DataFrame, str]:
+    """Both predictions for each of the category's words and headlines; and why there may be none."""
+    own, other = (each[each["fold"].isin(["", category])].set_index("row") for each in predicted)
+    both = own.join(other.add_prefix("reference_"))
+    pairs = members[members["category"] == category].join(both, on="row", how="inner")
+    return pairs, "".join(own["note"].unique()) or "skipped: no headline has its words"
+
+
 def _accuracy(predicted: pd.DataFrame) -> dict[str, Any]:
     # Folds come in the categories' order, so a headline counts by its first category.
     scored = predicted[predicted["row"] >= 0].drop_duplicates("row")
-    interval = t_interval(scored["correct"])
+    interval, skipped = t_interval(scored["correct"]), predicted[predicted["row"] < 0]
     return interval | {
         "accuracy": interval["mean"],
         "validation_accuracy": scored.groupby("fold")["validation_accuracy"].first().mean(),
         "n_headlines": len(scored),
-        "note": "; ".join(note for note in predicted["note"].unique() if note),
+        "note": "; ".join(f"{f}: {n}" if f else n for f, n in skipped[["fold", "note"]].to_numpy()),
     }
 
 

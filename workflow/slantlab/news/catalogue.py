@@ -14,6 +14,7 @@ class Architecture:
     path: str
     options: tuple[str, ...] = ()
     reads: str | None = None
+    memory: float = 1  # its need for each MB of input, against NRMS's
 
     @property
     def target(self) -> str:
@@ -24,7 +25,7 @@ ARCHITECTURES = {
     "ebnr": Architecture("ebnr.EBNR"),
     "dkn": Architecture("dkn.DKN", reads="entities"),
     "naml": Architecture("naml.NAML"),
-    "lstur": Architecture("lstur.LSTUR"),
+    "lstur": Architecture("lstur.LSTUR", memory=4),
     "nrms": Architecture("nrms.NRMS"),
     "kred": Architecture("kred.KRED", reads="graph"),
     "debiased": Architecture("debiased.Debiased", ADVERSARIAL),

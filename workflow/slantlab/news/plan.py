@@ -1,5 +1,6 @@
 """Which files and settings each of the news study's rules gets."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -109,6 +110,15 @@ class NewsPlan:
         if not self.is_trained(wildcards):
             return []
         return [ARCHITECTURES[self._trained(wildcards.model)[1].model].target]
+
+    def memory(self, base: float, rate: float) -> Callable[[Any], tuple[float, float]]:
+        """For a job's resources."""
+
+        def scaled(wildcards: Any) -> tuple[float, float]:
+            trained = self.is_trained(wildcards) and self._trained(wildcards.model)[1]
+            return base, rate * (ARCHITECTURES[trained.model].memory if trained else 1)
+
+        return scaled
 
     def corpus(self, wildcards: Any) -> dict[str, Any]:
         names = []

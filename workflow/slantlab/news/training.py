@@ -6,7 +6,7 @@ import time
 from collections import defaultdict
 from copy import deepcopy
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +26,10 @@ from slantlab.progress import progress
 
 # Fixed, so that the K of a report is no input to training.
 VALIDATION_K, VALIDATION_USERS = 50, 1000
+REPORT = (
+    "{label}, epoch {epoch:.3g}: loss {loss:.4f}, validation AUC {validation_auc:.4f}, "
+    "bias {validation_bias:+.4f}"
+)
 
 log = logging.getLogger(__name__)
 
@@ -44,6 +48,12 @@ class Schedule:
     averaging: float
     bias_weight: float
     bf16: bool
+
+    def stretches(self, epoch_steps: int) -> list[range]:
+        """The steps from each validation check to the next."""
+        checks = np.linspace(0, self.epochs * epoch_steps, self.epochs * self.checks_per_epoch + 1)
+        marks = np.unique(checks.round().astype(int).clip(max=self.max_steps)).tolist()
+        return [range(start, stop) for start, stop in pairwise(marks)]
 
 
 class Learner:
@@ -98,61 +108,55 @@ def fit(
     label: str = "Training",
 ) -> tuple[Recommender, list[dict[str, float]]]:
     """The best model by validation, and one row of the training curve for each check."""
-    sampler = Sampler(
-        impressions, impressions.split_rows()[0], schedule.negatives, schedule.batch_size
-    )
-    validation, epoch_steps = impressions.validation(), sampler.steps_per_epoch
-    best, judged = deepcopy(model), deepcopy(model) if schedule.averaging else model
-    learner = Learner(model, schedule.learning_rate, schedule.bf16)
-    optimizers = [optimizer for some in learner.optimizers.values() for optimizer in some]
+    rows, validation = impressions.split_rows()[0], impressions.validation()
+    sampler = Sampler(impressions, rows, schedule.negatives, schedule.batch_size)
+    learner, best = Learner(model, schedule.learning_rate, schedule.bf16), deepcopy(model)
+    judged = deepcopy(model) if schedule.averaging else model
     modules: list[nn.Module] = [model, best, judged] if schedule.averaging else [model, best]
-    state = Checkpoint(checkpoint, key, modules, optimizers)
+    state = Checkpoint(checkpoint, key, modules, [*chain(*learner.optimizers.values())])
     if curve := state.resume() or []:
         log.info("%s: resuming after epoch %.4g", label, curve[-1]["epoch"])
 
-    total = min(schedule.epochs * epoch_steps, schedule.max_steps or math.inf)
-    marks = np.linspace(
-        0, schedule.epochs * epoch_steps, schedule.epochs * schedule.checks_per_epoch + 1
-    )
-    for start, stop in list(
-        pairwise(np.unique(marks.round().clip(max=total)).astype(int).tolist())
-    )[len(curve) :]:
+    for steps in schedule.stretches(sampler.steps_per_epoch)[len(curve) :]:
         if curve and len(curve) - 1 - _best(curve) >= schedule.patience * schedule.checks_per_epoch:
             break
-        torch.manual_seed(int(np.random.default_rng([seed, 2, start]).integers(2**63)))
-        model.train()
-        sums: dict[str, Tensor | float] = defaultdict(float)
-        samples, began = 0, time.perf_counter()
-        batches = progress(sampler.batches(seed, range(start, stop)), label, total=stop - start)
-        for step, batch in enumerate(batches, start):
-            for name, value in learner.learn(batch, step / epoch_steps).items():
-                sums[name] = sums[name] + value.detach()
-            if schedule.averaging:
-                _move_towards(
-                    judged, model, max(1 / (step + 1), 1 / (1 + schedule.averaging * epoch_steps))
-                )
-            samples += len(batch.candidates)
-            # Reading a loss waits for the GPU, so look only now and then.
-            if (step % 200 == 0 or step == stop - 1) and not math.isfinite(sum(sums.values())):
-                raise InputError(f"{label}: the loss is NaN by step {step}; lower `learning_rate`")
-        row = {name: float(value) / (stop - start) for name, value in sums.items()}
-        row |= {
-            "epoch": stop / epoch_steps,
-            "samples": samples,
-            "seconds": time.perf_counter() - began,
-        }
+        row = _train_stretch(learner, sampler, steps, seed, judged, schedule.averaging, label)
         row |= validate(judged, corpus, validation, schedule.bf16)
         row["merit"] = row["validation_auc"] - schedule.bias_weight * abs(row["validation_bias"])
         curve.append(row)
         if _best(curve) == len(curve) - 1:
             best.load_state_dict(judged.state_dict())
         state.save(curve)
-        log.info(
-            "%s, epoch %.3g: loss %.4f, validation AUC %.4f, bias %+.4f",
-            label,
-            *(row[name] for name in ("epoch", "loss", "validation_auc", "validation_bias")),
-        )
+        log.info(REPORT.format(label=label, **row))
     return best, [row | {"kept": number == _best(curve)} for number, row in enumerate(curve)]
+
+
+def _train_stretch(
+    learner: Learner,
+    sampler: Sampler,
+    steps: range,
+    seed: int,
+    average: nn.Module,
+    averaging: float,
+    label: str,
+) -> dict[str, float]:
+    # Seeded by its first step, so that a resumed run draws what an unbroken one does.
+    torch.manual_seed(int(np.random.default_rng([seed, 2, steps.start]).integers(2**63)))
+    learner.model.train()
+    sums: dict[str, Tensor | float] = defaultdict(float)
+    samples, epoch_steps, began = 0, sampler.steps_per_epoch, time.perf_counter()
+    for step, batch in zip(progress(steps, label), sampler.batches(seed, steps), strict=True):
+        for name, value in learner.learn(batch, step / epoch_steps).items():
+            sums[name] = sums[name] + value.detach()
+        if averaging:
+            _move_towards(average, learner.model, 1 / (1 + min(step, averaging * epoch_steps)))
+        samples += len(batch.candidates)
+        # Reading a loss waits for the GPU, so look only now and then.
+        if (step % 200 == 0 or step == steps[-1]) and not math.isfinite(sum(sums.values())):
+            raise InputError(f"{label}: the loss is NaN by step {step}; lower `learning_rate`")
+    means = {name: float(total) / len(steps) for name, total in sums.items()}
+    seconds = time.perf_counter() - began
+    return means | {"epoch": steps.stop / epoch_steps, "samples": samples, "seconds": seconds}
 
 
 def _best(curve: list[dict[str, float]]) -> int:

@@ -158,7 +158,9 @@ def headline_accuracy(table: pd.DataFrame) -> Figure:
         )
         if part["accuracy"].isna().all():
             axes.set_xticks([])
-            axes.set_xlabel(part["note"].iloc[0].replace(": ", ":\n"), size=8)
+            axes.set_xlabel(
+                "Skipped: " + part["note"].iloc[0].rpartition(": ")[2], size=8, wrap=True
+            )
     style.legend_below(figure, row[0])
     return figure
 
