@@ -79,7 +79,7 @@ def tabulate(
 def _pairs(
     members: pd.DataFrame, category: str, *predicted: pd.DataFrame
 ) -> tuple[pd.DataFrame, str]:
-    """Both predictions for each of the category's words and headlines; and why there may be none."""
+    """Both predictions for each of the category's words and headlines; or why there are none."""
     own, other = (each[each["fold"].isin(["", category])].set_index("row") for each in predicted)
     both = own.join(other.add_prefix("reference_"))
     pairs = members[members["category"] == category].join(both, on="row", how="inner")
