@@ -91,11 +91,13 @@ def rank(name, data):
 
 
 def rank_calibrated(data):
+    from slantlab.news.calibrated import CalibratedRanker
     from slantlab.news.calibration import STRATA
-    from slantlab.news.rankers import CalibratedRanker
 
     corpus, users, ranker = ranking("nrms", data)
-    return timed(lambda: CalibratedRanker(ranker, corpus.sentiment, 1, STRATA).top(users, DEPTH))
+    return timed(
+        lambda: CalibratedRanker(ranker, corpus.sentiment, 1, STRATA, True).top(users, DEPTH)
+    )
 
 
 def rank_each_user(data):

@@ -198,6 +198,12 @@ def test_a_new_seed_or_model_trains_only_that(demo):
         assert demo.pending()[1] == {"new/0"}
 
 
+def test_editing_the_calibration_evaluates_only_its_models(demo):
+    with edited(demo.package / "news/calibration.py", "(5, 0.05)", "(6, 0.05)"):
+        rules, _ = jobs(demo.run("-n", "--configfile", "demo.yaml"))
+    assert (rules["evaluate"], rules["train"]) == (2, 0)
+
+
 def test_a_figure_or_k_trains_nothing(demo):
     with edited(demo.package / "report/news_figures.py", "Click rate", "Clicks"):
         assert demo.pending() == (REPORTING | {"draw_news"}, set())

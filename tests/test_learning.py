@@ -6,10 +6,10 @@ import pytest
 from helpers import Prepared
 from slantlab.errors import InputError
 from slantlab.news.batches import Sampler
+from slantlab.news.calibrated import CalibratedRanker
 from slantlab.news.catalogue import ARCHITECTURES
 from slantlab.news.clicks import stage_table
 from slantlab.news.evaluate import read_sentiment
-from slantlab.news.rankers import CalibratedRanker
 from slantlab.news.ranking import ModelRanker
 from slantlab.synthetic.news import World, write_world
 
@@ -60,7 +60,7 @@ def test_planted_negativity_is_found_and_removed(world):
     nrms = ranker(world, "nrms")
     assert (biased := bias(world, nrms)) < -0.2
     assert abs(bias(world, ranker(world, "stabilised"))) < 0.25 * -biased
-    calibrated = CalibratedRanker(nrms, world.corpus.sentiment, 1, 20)
+    calibrated = CalibratedRanker(nrms, world.corpus.sentiment, 1, 20, by_tone=True)
     assert abs(bias(world, calibrated)) < 0.01
     assert world.auc(calibrated) > 0.65
 

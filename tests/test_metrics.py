@@ -12,7 +12,7 @@ from sklearn.metrics import ndcg_score, roc_auc_score
 from helpers import slantlab
 from slantlab.intervals import t_interval
 from slantlab.news import clicks, exposure, over_seeds
-from slantlab.news.calibration import Calibration
+from slantlab.news.calibration import Calibration, predicted_tone
 from slantlab.news.leaderboard import write_prediction
 from slantlab.news.metrics import impression_metrics
 from slantlab.news.ranking import ModelRanker
@@ -130,9 +130,27 @@ def test_calibration_mirrors_the_pool_and_keeps_order_within_strata(pool):
         assert top.mean() == pytest.approx(pool.mean(), abs=tolerance)
         # Neutral news alone would level the mean too.
         assert abs(top).mean() == pytest.approx(abs(pool).mean(), abs=0.06)
+    shares = [
+        np.bincount(classify(news).ravel()) / news.size
+        for news in (pool[np.argsort(-rescored)[:, :50]], pool)
+    ]
+    assert shares[0] == pytest.approx(shares[1], abs=0.06)
     within = calibration.strata == 3
     assert (np.argsort(rescored[0, within]) == np.argsort(scores[0, within])).all()
     assert sorted(calibration.places(np.arange(len(pool)))) == list(range(len(pool)))
+
+
+def test_tone_levels_what_the_scorer_misses(pool):
+    rng = np.random.default_rng(2)
+    mood = pool + rng.normal(0, 0.3, len(pool))  # the news vectors know it; the scorer only in part
+    tone = predicted_tone(np.c_[mood, rng.normal(size=(len(pool), 5))], pool)
+    scores = (rng.normal(size=(50, len(pool))) - mood).astype(np.float32)
+    plain, toned = (
+        mood[np.argsort(-Calibration(pool, 20, t).rescore(scores, 1))[:, :50]].mean() - mood.mean()
+        for t in (None, tone)
+    )
+    assert plain < -0.15
+    assert abs(toned) < -plain / 2
 
 
 def test_strength_runs_from_the_own_ranking_to_the_balanced_one(pool):

@@ -6,21 +6,27 @@ the second best its second, and so on.
 """
 
 import numpy as np
+import pandas as pd
 
 STRATA = 20
-# How much a level running sentiment, and intensity, count against a stratum's being due.
-LEVELLING = (30, 3)
+# How much level running sums of sentiment, and of its square, count against a stratum's being due.
+# More would level the mean no better, and would starve the extreme strata.
+LEVELLING = (5, 0.05)
 
 
 class Calibration:
-    def __init__(self, sentiment: np.ndarray, strata: int = STRATA) -> None:
-        _, value, counts = np.unique(sentiment, return_inverse=True, return_counts=True)
-        # Equal scores stay together, so the large neutral group is a stratum of its own.
-        middle = (counts.cumsum() - counts / 2) / len(sentiment)
-        self.strata = np.unique_inverse((middle * strata).astype(int))[1].astype(np.uint8)[value]
+    """With the news' `tone`, each stratum of sentiment is halved again by it."""
+
+    def __init__(
+        self, sentiment: np.ndarray, strata: int = STRATA, tone: np.ndarray | None = None
+    ) -> None:
+        bins = _quantile_bins(sentiment, strata, np.zeros(len(sentiment)))
+        if tone is not None:
+            bins = 2 * bins + _quantile_bins(tone, 2, bins)
+        self.strata = np.unique_inverse(bins)[1].astype(np.uint16)
         sizes = np.bincount(self.strata)
         means = np.bincount(self.strata, sentiment) / sizes / (sentiment.std() or 1)
-        self.reserved = _reserve(sizes, means).argsort(kind="stable")
+        self.reserved = _reserve(sizes, np.array([means, means**2])).argsort(kind="stable")
         self.starts = sizes.cumsum() - sizes
 
     def places(self, ranking: np.ndarray) -> np.ndarray:
@@ -42,23 +48,42 @@ class Calibration:
         return rescored
 
 
-def _reserve(sizes: np.ndarray, means: np.ndarray) -> np.ndarray:
+def predicted_tone(vectors: np.ndarray, sentiment: np.ndarray) -> np.ndarray:
+    """The sentiment that a model's news vectors predict. It sees grim news in neutral words."""
+    centred = vectors - vectors.mean(0)
+    gram = (centred.T @ centred).astype(float)
+    ridge = 1e-3 * gram.diagonal().mean() * np.eye(len(gram))
+    return centred @ np.linalg.solve(gram + ridge, centred.T @ sentiment)
+
+
+def _quantile_bins(values: np.ndarray, count: int, groups: np.ndarray) -> np.ndarray:
+    """Within each group. Equal values stay together, so neutral news have a bin of their own."""
+    grouped = pd.Series(values).groupby(groups)
+    return ((grouped.rank() - 0.5) / grouped.transform("size") * count).to_numpy(int)
+
+
+def _reserve(sizes: np.ndarray, traits: np.ndarray) -> np.ndarray:
     """The stratum of each place. Places are given out in pairs, so that an extreme stratum can be
     offset by an opposite one; one at a time, only the neutral ones would keep the mean level."""
     shares, left = sizes / sizes.sum(), sizes.copy()
     first, second = np.triu_indices(len(sizes))
     same = first == second
-    # Each pair's effect on the running sums of sentiment and of intensity.
-    traits = np.stack([means - shares @ means, abs(means) - shares @ abs(means)])
-    steps = (traits[:, first] + traits[:, second]) * np.sqrt(LEVELLING)[:, None]
-    owed, drift, chosen = np.zeros(len(sizes)), np.zeros((2, 1)), []
+    traits = (traits.T - traits @ shares) * np.sqrt(LEVELLING)
+    steps = traits[first] + traits[second]  # [pairs, traits]
+
+    def exhausted() -> np.ndarray:
+        return (left[first] <= same) | (left[second] == 0)
+
+    cost = np.where(exhausted(), np.inf, same / 2 + np.square(steps).sum(1))
+    owed, drift, chosen = np.zeros(len(sizes)), np.zeros(len(LEVELLING)), []
     for _ in range(sizes.sum() // 2):
         owed += 2 * shares
-        merit = owed[first] + owed[second] - same - np.square(drift + steps).sum(0)
-        pair = np.where((left[first] > same) & (left[second] > 0), merit, -np.inf).argmax()
-        drift += steps[:, pair, None]
-        for stratum in sorted([first[pair], second[pair]], key=lambda s: abs(traits[0, s])):
+        pair = (owed[first] + owed[second] - cost - steps @ (2 * drift)).argmax()
+        drift += steps[pair]
+        for stratum in sorted([first[pair], second[pair]], key=lambda s: abs(traits[s, 0])):
             owed[stratum] -= 1
             left[stratum] -= 1
             chosen.append(stratum)
+        if left[chosen[-2:]].min() < 2:
+            cost[exhausted()] = np.inf
     return np.array([*chosen, *np.flatnonzero(left)])

@@ -6,9 +6,10 @@ from typing import Any
 
 from slantlab.errors import InputError
 from slantlab.news.catalogue import ARCHITECTURES, VARIANTS
-from slantlab.news.settings import SCHEDULE, SIZE, News, Resolved
+from slantlab.news.settings import CALIBRATION, SCHEDULE, SIZE, News, Resolved
 from slantlab.rules import Run
 
+CALIBRATED = "slantlab.news.calibrated.CalibratedRanker"
 MIND_SIZES = ("mind-demo", "mind-small", "mind-large")
 MIND_FILES = ("news.tsv", "behaviors.tsv", "entity_embedding.vec", "relation_embedding.vec")
 MODEL_COLUMNS = ("model", "base", "swept", "value", "base_value", "note")
@@ -109,7 +110,8 @@ class NewsPlan:
     def architecture(self, wildcards: Any) -> list[str]:
         if not self.is_trained(wildcards):
             return []
-        return [ARCHITECTURES[self._trained(wildcards.model)[1].model].target]
+        trained, resolved = self._trained(wildcards.model)
+        return [ARCHITECTURES[resolved.model].target] + [CALIBRATED] * (trained != wildcards.model)
 
     def memory(self, base: float, rate: float) -> Callable[[Any], tuple[float, float]]:
         """For a job's resources."""
@@ -148,9 +150,11 @@ class NewsPlan:
         return {"label": f"{wildcards.model} seed {wildcards.seed}", "recipe": recipe}
 
     def ranking(self, wildcards: Any) -> dict[str, Any]:
-        resolved = self.models.get(wildcards.model)
-        calibration = resolved.settings if resolved and resolved.model == "calibrated" else None
-        return {"seed": int(wildcards.seed), "calibration": calibration}
+        settings: dict[str, Any] = {"seed": int(wildcards.seed)}
+        if CALIBRATED in self.architecture(wildcards):
+            options = self.models[wildcards.model].pick(CALIBRATION)
+            settings["calibration"] = {"ranker": CALIBRATED, "options": options}
+        return settings
 
     def evaluating(self, wildcards: Any) -> dict[str, Any]:
         return self.ranking(wildcards) | {

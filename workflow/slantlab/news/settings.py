@@ -21,7 +21,7 @@ SCHEDULE = (
     *("learning_rate", "batch_size", "negatives", "epochs", "patience", "checks_per_epoch"),
     *("max_steps", "averaging", "bias_weight", "bf16"),
 )
-CALIBRATION = ("base", "strength", "strata")
+CALIBRATION = ("strength", "strata", "by_tone")
 MODELS = (*ARCHITECTURES, "calibrated")
 REPORTED_KS = (10, 50, 100, 500)
 
@@ -54,7 +54,8 @@ class Settings(Strict):
 
     base: Name = "nrms"
     strength: float = Field(1, ge=0, le=1)
-    strata: int = Field(20, ge=2, le=250)
+    strata: int = Field(20, ge=2, le=100)
+    by_tone: bool = True
 
     def given(self) -> dict[str, Any]:
         return self.model_dump(exclude_unset=True, exclude={"model"})
@@ -77,7 +78,9 @@ class Resolved:
 
 
 def used_by(model: str) -> tuple[str, ...]:
-    return CALIBRATION if model == "calibrated" else SIZE + SCHEDULE + ARCHITECTURES[model].options
+    if model == "calibrated":
+        return ("base", *CALIBRATION)
+    return SIZE + SCHEDULE + ARCHITECTURES[model].options
 
 
 class News(Strict):

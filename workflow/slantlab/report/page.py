@@ -64,6 +64,4 @@ def _overview(results: Results) -> pd.DataFrame:
         index="model", columns="measure", values="text"
     )
     table = table.reindex(columns=list(OVERVIEW)).rename(columns=OVERVIEW)
-    return results["news_models"][["model", "note"]].join(table, on="model")[
-        ["model", *OVERVIEW.values(), "note"]
-    ]
+    return results["news_models"].query("swept.isna()")[["model"]].join(table, on="model")
