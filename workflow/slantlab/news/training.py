@@ -52,7 +52,7 @@ class Schedule:
     def stretches(self, epoch_steps: int) -> list[range]:
         """The steps from each validation check to the next."""
         checks = np.linspace(0, self.epochs * epoch_steps, self.epochs * self.checks_per_epoch + 1)
-        marks = np.unique(checks.round().astype(int).clip(max=self.max_steps)).tolist()
+        marks = np.unique(checks.round().clip(max=self.max_steps or np.inf)).astype(int).tolist()
         return [range(start, stop) for start, stop in pairwise(marks)]
 
 
