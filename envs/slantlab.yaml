@@ -2,7 +2,6 @@
 # both give the same numbers. slantlab itself is absent: a job imports the source that launched it.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python =3.11
   - pip
