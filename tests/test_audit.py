@@ -80,6 +80,22 @@ def test_an_audit_gives_the_defined_numbers_without_torch(given):
     assert pd.read_csv("out/too_short.csv").query("k == 100")["user_id"].nunique() == 40
 
 
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("Total,,,0.5", "a row of totals"),
+        ("new,Title,,4", "`sentiment` must be on a scale of -1 to 1"),
+    ],
+)
+def test_a_bad_pool_names_its_line(given, row, message):
+    with Path("pool.csv").open("a") as file:
+        file.write(row)
+    assert (
+        f"line 1002: {message}"
+        in slantlab("audit", "lists.csv", "--news", "pool.csv", "--out", "out").output
+    )
+
+
 def test_tied_scores_ignore_the_order_of_rows(given):
     tied, pool = given[1].assign(score=1), pd.Index(given[0]["news_id"])
     found = []

@@ -121,6 +121,7 @@ def test_unlabelled_impressions_serve_for_prediction_only():
             BEHAVIORS.replace("11/9/2019 12", "19/9/2019 12"),
             "behaviors.tsv, line 2: the time",
         ),
+        (NEWS, BEHAVIORS.replace("U2", ""), "behaviors.tsv, line 2: the user id is empty"),
         (NEWS, "", "behaviors.tsv: holds no impressions"),
         (
             NEWS + "N3\ta\tb\tOther\t\t\t\t\n",

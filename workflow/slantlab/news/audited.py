@@ -39,6 +39,8 @@ def read_pool(files: list[Path], encoding: str) -> tuple[pd.DataFrame, str]:
             parts.append(mind.read_news([file]).rename(columns={"subcategory": "topic"}))
             continue
         table = read_table(file, ["news_id", "title"], ["sentiment", "category"], encoding)
+        summary = table.cells["news_id"].str.fullmatch(r"(?i)(grand )?(total|sum|average|mean):?")
+        table.require(~summary, "a row of totals would count as a news; remove it")
         part = table.cells.rename(columns={"category": "topic"})
         part = part.assign(
             news_id=table.text("news_id"), place=[f"{file}, line {n}" for n in part.index]

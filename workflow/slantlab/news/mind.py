@@ -52,6 +52,7 @@ def read_impressions(path: Path, labelled: bool = True) -> Iterator[tuple[Lines,
         impression, user, time, history, candidates = map(
             pc.ascii_trim_whitespace, lines.columns(5)
         )
+        lines.require(pc.not_equal(user, ""), "the user id is empty")
         shown = _split(candidates)
         lines.require(pc.greater(shown.value_lengths(), 0), "the impression has no candidates")
         items = shown.flatten()
