@@ -10,7 +10,7 @@ rule train:
         ENVIRONMENT
     threads: threads_by_size(mb_per_thread=100)
     resources:
-        **RUN.needs(mem_mb=NEWS.memory(2500, 8), minutes=(30, 2), gpu=True),
+        **RUN.needs(mem_mb=NEWS.memory(3500, 3), minutes=(30, 2), gpu=True),
     params:
         **RUN.stage("news.trained.train", NEWS.training, imports=NEWS.architecture),
     shell:

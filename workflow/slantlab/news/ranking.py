@@ -49,7 +49,8 @@ def top_k(scores: np.ndarray, k: int) -> np.ndarray:
 
 
 def _blocks(log: Impressions, label: str) -> Iterator[tuple[np.ndarray, Impressions]]:
-    by_length = log.histories.lengths.argsort(kind="stable")
+    # Longest first, so that each block fits in the memory that the one before has freed.
+    by_length = (-log.histories.lengths).argsort(kind="stable")
     for start in progress(range(0, len(log), USER_BLOCK), label):
         rows = by_length[start : start + USER_BLOCK]
         yield rows, log.take(rows)
