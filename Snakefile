@@ -36,3 +36,4 @@ rule all:
     default_target: True
     input:
         rules.write_report.output,
+        [plan.tables + plan.figures for plan in STUDIES.values()],

@@ -168,6 +168,14 @@ def test_a_second_run_a_touch_and_a_comment_rerun_nothing(demo):
         assert demo.pending() == (set(), set())
 
 
+def test_a_deleted_table_is_made_again(demo):
+    table = demo.folder / "results/demo/tables/news_bias.csv"
+    aside = table.rename(demo.folder / "aside.csv")
+    pending = demo.pending()
+    aside.rename(table)
+    assert pending == (NEWS_REPORTING, set())
+
+
 def test_editing_a_model_retrains_only_that_model(demo):
     with edited(demo.package / "news/models/naml.py", "nn.ReLU()", "nn.Tanh()"):
         assert demo.pending() == (NEWS_REPORTING | {"train", "evaluate"}, {"naml/0"})

@@ -45,6 +45,7 @@ for study, plan in STUDIES.items():
         name:
             study
         input:
+            plan.tables,
             plan.figures,
             f"{RUN.folder}/provenance/{study}.json",
 
