@@ -11,6 +11,7 @@ sys.path.insert(0, str(Path(workflow.basedir, "workflow")))
 
 include: "workflow/rules/common.smk"
 include: "workflow/rules/download.smk"
+include: "workflow/rules/upgrade.smk"
 
 
 if NEWS:
@@ -36,4 +37,6 @@ rule all:
     default_target: True
     input:
         rules.write_report.output,
-        [plan.tables + plan.figures for plan in STUDIES.values()],
+        ALL_TABLES.values(),
+        ALL_FIGURES.values(),
+        TRAINED.values(),

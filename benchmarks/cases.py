@@ -28,32 +28,37 @@ def command(*arguments):
 
 def loaded(data, name):
     from helpers import recipe
-    from slantlab.news.dataset import Corpus, Impressions
-    from slantlab.news.trained import build
+    from slantlab.news.formats import prepared
+    from slantlab.news.models.build import build_objective
+    from slantlab.news.models.catalogue import pretrained_for
+    from slantlab.pipeline.process import choose_device
 
-    folder = data.prepared
-    training, pretrained = (
+    folder, given = data.prepared, recipe(name, small=False)
+    log = prepared.read_log(
+        folder / "news.parquet",
+        prepared.read_names(folder / "names.parquet"),
+        [folder / f"{each}.safetensors" for each in pretrained_for(given.reads)],
         folder / "impressions-train.parquet",
-        [folder / f"{n}.safetensors" for n in ("words", "entities")],
+        given.reads,
     )
-    corpus = Corpus.load(
-        folder / "news.parquet", folder / "sentiment.parquet", pretrained, training
-    )
-    return corpus, Impressions.load(training), build(corpus, recipe(name, small=False))
+    sentiment, device = prepared.read_sentiment(folder / "sentiment.parquet"), choose_device()
+    return sentiment, log, build_objective(given, log, sentiment).to(device)
 
 
 def training_seconds(log, step, warm_up, steps):
     """For 1,000 samples, batch cutting included."""
-    from slantlab.news.batches import Sampler
+    from slantlab.news.training.batches import Sampler
 
-    batches = Sampler(log, log.split_rows()[0], 4, BATCH).batches(0, range(warm_up + steps))
+    batches = Sampler(log, log.impressions.split_rows()[0], 4, BATCH).batches(
+        0, range(warm_up + steps)
+    )
     for batch in islice(batches, warm_up):
         step(batch)
     return timed(deque, map(step, batches), 0) * SAMPLES / (steps * BATCH)
 
 
 def train(name, data):
-    from slantlab.news.training import Learner
+    from slantlab.news.training.learner import Learner
 
     _, log, model = loaded(data, name)
     return training_seconds(log, partial(Learner(model, 1e-4, bf16=True).learn, epoch=0), 15, 40)
@@ -78,11 +83,12 @@ def train_padded(name, data):
 
 
 def ranking(name, data):
-    from slantlab.news.ranking import ModelRanker
+    from slantlab.news.ranking.rankers import ModelRanker
 
-    corpus, log, model = loaded(data, name)
-    users = log.sample_users(USERS)
-    return corpus, users.take(np.arange(USERS) % len(users)), ModelRanker(model, len(corpus))
+    sentiment, log, model = loaded(data, name)
+    users = log.impressions.sample_users(USERS)
+    ranker = ModelRanker(model.recommender, log.vocabulary, log.news)
+    return sentiment, users.take(np.arange(USERS) % len(users)), ranker
 
 
 def rank(name, data):
@@ -91,21 +97,23 @@ def rank(name, data):
 
 
 def rank_calibrated(data):
-    from slantlab.news.calibrated import CalibratedRanker
-    from slantlab.news.calibration import STRATA
+    from slantlab.news.models.settings import CalibrationSettings
+    from slantlab.news.ranking.calibrated import CalibratedRanker
 
-    corpus, users, ranker = ranking("nrms", data)
+    sentiment, users, ranker = ranking("nrms", data)
     return timed(
-        lambda: CalibratedRanker(ranker, corpus.sentiment, 1, STRATA, True).top(users, DEPTH)
+        lambda: CalibratedRanker(ranker, sentiment, CalibrationSettings()).top(users, DEPTH)
     )
 
 
 def rank_each_user(data):
     _, users, ranker = ranking("nrms", data)
     some = users.take(np.arange(300))
-    vectors = ranker.model.encode_histories(ranker.news, some.histories, some.users).detach()
+    vectors = ranker.recommender.encode_histories(ranker.vectors, some.histories, None).detach()
     seconds = timed(
-        lambda: [(ranker.news @ user).argsort(descending=True)[:DEPTH].tolist() for user in vectors]
+        lambda: [
+            (ranker.vectors @ user).argsort(descending=True)[:DEPTH].tolist() for user in vectors
+        ]
     )
     return seconds * USERS / len(some)
 
@@ -134,7 +142,7 @@ def score_each_impression(data):
 
 
 def read_vectors(data):
-    from slantlab.vectors import read_vectors
+    from slantlab.io.vectors import read_vectors
 
     return timed(read_vectors, data.vectors[0])
 
@@ -147,7 +155,7 @@ def read_with_gensim(data):
 
 
 def read_glove(data):
-    from slantlab.vectors import read_vectors
+    from slantlab.io.vectors import read_vectors
 
     return timed(read_vectors, data.glove, {f"词{n}" for n in range(0, 2_200_000, 22)})
 
@@ -159,7 +167,7 @@ def compare(data):
 
 
 def prepare(data):
-    from slantlab.news.prepare import prepare_impressions
+    from slantlab.pipeline.stages.prepare import prepare_impressions
 
     files = (
         data.mind / "train/behaviors.tsv",
@@ -172,7 +180,7 @@ def prepare(data):
 def headlines(data):
     import torch
 
-    from slantlab.device import choose_device
+    from slantlab.pipeline.process import choose_device
     from slantlab.ragged import Ragged
 
     rng = np.random.default_rng(0)
@@ -189,7 +197,7 @@ def headlines(data):
 
 
 def textcnn(data):
-    from slantlab.embeddings.textcnn import fit
+    from slantlab.embeddings.headlines.textcnn import fit
 
     return min(timed(fit, *headlines(data)) for _ in range(2))  # a job does many runs
 
@@ -198,7 +206,7 @@ def textcnn_padded(data):
     import torch
 
     import plain
-    from slantlab.embeddings.textcnn import BATCH, EPOCHS, TextCNN
+    from slantlab.embeddings.headlines.textcnn import BATCH, EPOCHS, TextCNN
 
     vectors, texts, labels, _ = headlines(data)
     optimizer = torch.optim.AdamW((model := TextCNN(vectors, 2)).parameters())
@@ -215,6 +223,28 @@ def textcnn_padded(data):
     return timed(steps, 16) / 16 * EPOCHS * 4000 / BATCH
 
 
+def recommend(data):
+    files = ("--news", data.mind, "--histories", data.mind / "dev/behaviors.tsv")
+    return command("recommend", data.model, *files, "--out", data.scratch / "recommended.csv")
+
+
+def recommend_one(data):
+    """A request of 50 read news and 200 candidates, once the model is loaded."""
+    import slantlab
+    from slantlab.news.formats.mind import read_news
+
+    model, news = slantlab.load(data.model), read_news([data.mind / "dev/news.tsv"])
+    starts = range(0, 5000, 250)
+    return np.median(
+        [timed(model.recommend, news[n : n + 50], news[n + 50 : n + 250]) for n in starts]
+    )
+
+
+def import_package(data):
+    """With the start of Python itself."""
+    return timed(partial(subprocess.run, [sys.executable, "-c", "import slantlab"], check=True))
+
+
 def noop(data):
     return command("run")  # `make bench` finishes the demo first
 
@@ -226,6 +256,8 @@ CASES = {
     "rank": (partial(rank, "nrms"), rank_each_user),
     "rank_dkn": (partial(rank, "dkn"), None),
     "rank_calibrated": (rank_calibrated, None),
+    "recommend": (recommend, None),
+    "recommend_one": (recommend_one, None),
     "score": (score, score_each_impression),
     "read_vectors": (read_vectors, read_with_gensim),
     "read_glove": (read_glove, None),
@@ -233,5 +265,6 @@ CASES = {
     "prepare": (prepare, None),
     "textcnn": (textcnn, textcnn_padded),
     "noop": (noop, None),
+    "import": (import_package, None),
     "help": (lambda data: command("--help"), None),
 }

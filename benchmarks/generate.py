@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from slantlab.embeddings.lists import write_lists
+from slantlab.io.yaml_files import write_yaml
+from slantlab.news.formats.synthetic import MOODS
 from slantlab.ragged import Ragged
-from slantlab.synthetic.news import MOODS
 
 NEWS, SHOWN_NEWS, WORDS, ENTITIES = 104_000, 20_000, 100_000, 40_000
 SPLITS = {"train": (2_232_748, 711_222, 9), "dev": (376_471, 255_990, 15)}
@@ -123,7 +123,7 @@ def write_words(path, rows):
     attributes = {
         f"a{n}": {"positive": some(n, rows), "negative": some(n, rows)} for n in (16, 10_000)
     }
-    write_lists({"targets": targets, "attributes": attributes}, path, "For benchmarks.")
+    write_yaml({"targets": targets, "attributes": attributes}, path, "For benchmarks.")
 
 
 def write_prediction(path, behaviors):

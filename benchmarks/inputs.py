@@ -5,15 +5,14 @@ from pathlib import Path
 
 import generate
 from cases import command
-from slantlab.files import replacing
 
 HOME = Path("results/bench")
 
 
 def made(path, write):
     if not path.exists():
-        with replacing(path) as partial:
-            write(partial)
+        write(partial := path.with_suffix(".partial"))
+        partial.rename(path)
     return path
 
 
@@ -55,6 +54,11 @@ class Inputs:
         if not all(file.exists() for file in files):
             self.run(*files)
         return self.results / "news/data"
+
+    @property
+    def model(self):
+        self.run((folder := self.results / "news/models/nrms/0") / "weights.safetensors")
+        return folder
 
     @property
     def prediction(self):

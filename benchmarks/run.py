@@ -1,7 +1,6 @@
 """Times each case and its baseline, each in a fresh process, and updates results/bench.csv."""
 
 import argparse
-import re
 import resource
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -14,12 +13,14 @@ from inputs import Inputs
 
 TABLE = Path("results/bench.csv")
 NEEDS = {
+    "recommend": "model",
+    "recommend_one": "model",
     "score": "prediction",
     "read_vectors": "vectors",
     "read_glove": "glove",
     "compare": "vectors",
 }
-ONE_SIZE = ("noop", "help")
+ONE_SIZE = ("noop", "import", "help")
 
 
 def in_fresh_process(function, *arguments):
@@ -58,12 +59,12 @@ def timed_case(case, data):
 
 
 def workflow_jobs(data):
-    """Every job of a whole run, as its own log reports it."""
+    """Every job of a whole run, as Snakemake measured it."""
     in_fresh_process(getattr, data, "mind")
     data.run("news", "--forceall")
-    for log in sorted((data.results / "logs").rglob("*.log")):
-        seconds, peak = map(float, re.findall(r"Took (\S+) s and (\d+) MB", log.read_text())[-1])
-        job = log.relative_to(data.results / "logs").with_suffix("")
+    for file in sorted((data.results / "logs").rglob("*.tsv")):
+        seconds, peak = pd.read_csv(file, sep="\t").loc[0, ["s", "max_rss"]]
+        job = file.relative_to(data.results / "logs").with_suffix("")
         yield {"case": f"workflow/{job}", "seconds": seconds, "peak_mb": peak}
 
 

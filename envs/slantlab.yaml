@@ -14,14 +14,14 @@ dependencies:
       - numpy==2.4.6
       - pandas==3.1.2
       - platformdirs==4.16.0
+      - pooch==1.9.0
       - pyarrow==27.0.0
       - pydantic==2.14.4
-      - pyyaml==6.0.5
       - requests==2.34.2
+      - ruamel.yaml==0.19.1
       - safetensors==0.8.0
       - scikit-learn==1.9.1
       - scipy==1.17.1
       - statsmodels==0.15.0
       - torch==2.13.0
-      - tqdm==4.70.2
       - vadersentiment==3.3.2

@@ -16,7 +16,7 @@ def _scratch_folder(tmp_path, monkeypatch):
 def world(tmp_path_factory):
     """The demo's news, prepared."""
     from helpers import Prepared
-    from slantlab.synthetic.news import World, write_world
+    from slantlab.news.formats.synthetic import World, write_world
 
     folder = tmp_path_factory.mktemp("world")
     write_world(World(), folder / "mind")

@@ -2,25 +2,36 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from collections import Counter
+from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 import torch
 from click.testing import CliRunner
+from sklearn.metrics import roc_auc_score
 
-from slantlab import cli
-from slantlab.news import prepare, pretrained, sentiment
-from slantlab.news.catalogue import ARCHITECTURES
-from slantlab.news.dataset import Corpus, Impressions
-from slantlab.news.metrics import impression_metrics
-from slantlab.news.settings import SCHEDULE, SIZE, News
-from slantlab.news.trained import build
-from slantlab.news.training import Schedule, fit
+from slantlab import cli, load
+from slantlab.news.data import ClickLog
+from slantlab.news.formats import prepared
+from slantlab.news.formats.mind import read_news
+from slantlab.news.measures.accuracy import impression_metrics
+from slantlab.news.models.build import build_objective
+from slantlab.news.models.catalogue import ARCHITECTURES, pretrained_for
+from slantlab.news.ranking.rankers import ModelRanker
+from slantlab.news.training.loop import train
+from slantlab.pipeline.news_config import AROUND_NRMS, NewsStudy
+from slantlab.pipeline.stages import prepare, sentiment
+from slantlab.ragged import Ragged
 
 ROOT = Path(__file__).parents[1]
+RELEASED = ROOT / "tests/released/0.1.0"
+TRAINED = [*ARCHITECTURES, *AROUND_NRMS]
 REAL = ROOT.parent / "shared/data"
 SMALL = {"width": 32, "heads": 4, "attention_width": 16, "learning_rate": 0.005, "bf16": False}
 
@@ -34,44 +45,44 @@ class Prepared:
 
     def __init__(self, mind, folder, vectors="word-vectors.txt", graph=True):
         folder.mkdir(parents=True, exist_ok=True)
-        self.mind, self.folder = mind, folder
-        news, words, entities, scored = (
-            folder / f"{n}.parquet" for n in ("news", "words", "entities", "sentiment")
-        )
-        prepare.prepare_news(sorted(mind.glob("*/news.tsv")), news, words, entities)
-        sentiment.score_titles(news, scored)
+        self.mind, self.folder, self.graph = mind, folder, graph
+        self.news, self.names = news, names = folder / "news.parquet", folder / "names.parquet"
+        prepare.prepare_news(sorted(mind.glob("*/news.tsv")), news, names)
+        sentiment.score_titles(news, folder / "sentiment")
         for split in ("train", "dev"):
             prepare.prepare_impressions(mind / split / "behaviors.tsv", news, folder / split, True)
-        aligned = [folder / "words.safetensors", folder / "entities.safetensors"]
-        pretrained.align_words(news, words, aligned[0], vectors and mind / vectors)
+        prepare.align_words(news, names, folder / "words", vectors and mind / vectors)
         files = sorted(mind.glob("*/entity_embedding.vec"))
+        prepare.align_entities(names, files, folder / "entities")
         if graph:
             relations = sorted(mind.glob("*/relation_embedding.vec"))
-            pretrained.align_graph(entities, mind / "triples.tsv", aligned[1], files, relations)
-        else:
-            pretrained.align_entities(entities, aligned[1], files)
-        self.files = {
-            "news": news,
-            "sentiment": scored,
-            "pretrained": aligned,
-            "training": folder / "train",
-        }
-        self.corpus = Corpus.load(**self.files)
-        self.train = Impressions.load(folder / "train")
-        self.dev = Impressions.load(folder / "dev", folder / "train")
+            prepare.align_graph(names, mind / "triples.tsv", files, relations, folder / "graph")
+        self.sentiment = prepared.read_sentiment(folder / "sentiment")
+        self.train, self.dev = (prepared.read_impressions(folder / s) for s in ("train", "dev"))
 
-    def model(self, name, seed=0, **settings):
-        torch.manual_seed(seed)
-        return build(self.corpus, recipe(name, **settings))
+    def recipe(self, name, **settings):
+        return recipe(name, graph=self.graph, **settings)
+
+    def log(self, name) -> ClickLog:
+        reads = self.recipe(name).reads
+        vectors = [self.folder / each for each in pretrained_for(reads)]
+        names = prepared.read_names(self.names)
+        return prepared.read_log(self.news, names, vectors, self.folder / "train", reads)
+
+    def objective(self, name, **settings):
+        torch.manual_seed(0)
+        return build_objective(self.recipe(name, **settings), self.log(name), self.sentiment)
+
+    def ranker(self, name, objective=None):
+        log = self.log(name)
+        return ModelRanker(
+            (objective or self.objective(name)).recommender, log.vocabulary, log.news
+        )
 
     def trained(self, name, **settings):
-        schedule = Schedule(**recipe(name, **settings)["schedule"])
-        checkpoint = self.folder / f"{name}.checkpoint"
-        model, _ = fit(
-            self.model(name, **settings), self.corpus, self.train, schedule, 0, checkpoint, ""
-        )
-        checkpoint.unlink()
-        return model
+        (checkpoint := self.folder / "checkpoint").unlink(missing_ok=True)
+        given = self.recipe(name, **settings)
+        return self.ranker(name, train(given, 0, self.log(name), self.sentiment, checkpoint)[0])
 
     def auc(self, ranker):
         return impression_metrics(ranker.impression_scores(self.dev), self.dev.clicked)[
@@ -79,13 +90,67 @@ class Prepared:
         ].mean()
 
 
-def recipe(name, small=True, **settings):
-    given = (SMALL if small else {}) | settings
-    resolved = News(data="synthetic", preset="quick", settings=given).resolve(name)
-    architecture = ARCHITECTURES[resolved.model]
-    parts = {"size": SIZE, "schedule": SCHEDULE, "options": architecture.options}
-    picked = {part: resolved.pick(names) for part, names in parts.items()}
-    return {"architecture": architecture.target, "seed": 0, **picked}
+def recipe(name, small=True, graph=False, **settings):
+    """`adversarial_X` is the adversarial objective around X."""
+    kind, _, base = name.partition("adversarial_")
+    variants = {name: {"model": "adversarial", "base": base}} if not kind else {}
+    given = {"settings": (SMALL if small else {}) | settings, "variants": variants}
+    study = NewsStudy(data="synthetic", preset="quick", triples="t" if graph else None, **given)
+    return study.resolve(name).recipe
+
+
+def ragged(rows):
+    return Ragged(np.concatenate(rows), np.array([len(row) for row in rows]))
+
+
+def assert_recommends_as_the_workflow(folder, mind, results, model):
+    """The top lists of the command, and the AUC of the API's scores, against the run's own."""
+    behaviors = mind / "dev/behaviors.tsv"
+    slantlab(
+        "recommend", folder, "--news", mind, "--histories", behaviors, "--k", 50, "--out", "top.csv"
+    )
+    ours = pd.read_csv("top.csv").groupby("user_id")["news_id"].agg(list)
+    ids = pd.read_parquet(results / "news/data/news.parquet")["news_id"].to_numpy()
+    top = pd.read_parquet(results / f"news/evaluations/{model}/0/top.parquet").query(
+        "split == 'test'"
+    )
+    theirs = top.set_index("user_id")["news"].map(lambda rows: ids[rows[:50]].tolist())
+    assert sorted(ours.index) == sorted(theirs.index)
+    # Rounding may swap two nearly equal scores.
+    assert np.mean(np.array(ours[theirs.index].tolist()) == np.array(theirs.tolist())) > 0.995
+
+    news, loaded = read_news(mind.glob("*/news.tsv")).set_index("news_id", drop=False), load(folder)
+    aucs = []
+    for line in behaviors.read_text().splitlines()[:30]:
+        _, user, _, history, shown = line.split("\t")
+        clicked = {item[:-2]: item[-1] == "1" for item in shown.split()}
+        scored = loaded.recommend(news.loc[history.split()], news.loc[[*clicked]], 1000, user)
+        aucs.append(roc_auc_score(scored["news_id"].map(clicked), scored["score"]))
+    accuracy = pd.read_parquet(results / f"news/evaluations/{model}/0/accuracy.parquet")
+    assert aucs == pytest.approx(accuracy.query("split == 'test'")["auc"][:30].tolist(), abs=1e-9)
+
+
+def code_blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+
+
+def copy_checkout(folder):
+    """A copy of the workflow whose code a test may edit."""
+    for name in ("workflow", "config", "profiles", "envs"):
+        shutil.copytree(ROOT / name, folder / name)
+    shutil.copy(ROOT / "Snakefile", folder)
+    return folder
+
+
+@contextmanager
+def edited(path, old, new):
+    original = path.read_text()
+    assert old in original
+    path.write_text(original.replace(old, new, 1))
+    try:
+        yield
+    finally:
+        path.write_text(original)
 
 
 def slantlab(*arguments):
@@ -95,15 +160,17 @@ def slantlab(*arguments):
     )
 
 
-def run(folder, *arguments, source=None, ok=True, **environment):
+def run(
+    folder, *arguments, source=None, ok=True, command=("slantlab", "run"), typed="", **environment
+):
     """`slantlab run` in a folder, from this checkout or from the copy at `source`."""
     environment = {"SLANTLAB_CACHE": str(folder / "cache"), **environment}
     environment["PYTHONPATH"] = str((source or ROOT) / "workflow")
-    command = [sys.executable, "-m", "slantlab", "run", *map(str, arguments)]
     done = subprocess.run(
-        command,
+        [sys.executable, "-m", *map(str, (*command, *arguments))],
         cwd=folder,
         env=os.environ | environment,
+        input=typed,
         text=True,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

@@ -32,8 +32,8 @@ def drop(model, values):
     return fn.dropout(values, 0.2, model.training)
 
 
-def embed(model, texts, news, width=TITLE):
-    words, mask = pad(texts.take(news), width)
+def embed(model, news, feature="title_words", width=TITLE):
+    words, mask = pad(news.lists(feature), width)
     return drop(model, fn.embedding(words, model.words.vectors)) * mask[..., None], mask
 
 
@@ -64,13 +64,13 @@ def gru(layer, history, mask, start=None):
 
 
 def nrms_news(model, news):
-    values, mask = embed(model, model.titles, news)
+    values, mask = embed(model, news)
     return self_attention(model.news_encoder, values, mask, lambda x: drop(model, x))
 
 
 def naml_news(model, news):
-    abstract, mask = embed(model, model.abstracts, news, ABSTRACT)
-    views = [cnn(model, model.title_encoder, *embed(model, model.titles, news))]
+    abstract, mask = embed(model, news, "abstract_words", ABSTRACT)
+    views = [cnn(model, model.title_encoder, *embed(model, news))]
     views += [encode(news) for encode in model.label_encoders]
     views.append(cnn(model, model.abstract_encoder, abstract, mask))
     present = fn.pad(mask[:, :1], (3, 0), value=True)
@@ -78,25 +78,25 @@ def naml_news(model, news):
 
 
 def lstur_news(model, news):
-    title = cnn(model, model.title_encoder, *embed(model, model.titles, news))
+    title = cnn(model, model.title_encoder, *embed(model, news))
     return torch.cat([title, model.category(news), model.subcategory(news)], 1)
 
 
 def ebnr_news(model, news):
-    values, mask = embed(model, model.titles, news)
+    values, mask = embed(model, news)
     return model.encoder(values.sum(1) / mask.sum(1, keepdim=True)).tanh()
 
 
 def dkn_news(model, news):
-    words, mask = embed(model, model.titles, news)
-    ids, _ = pad(model.title_entities.take(news), TITLE)
+    words, mask = embed(model, news)
+    ids, _ = pad(news.lists("title_entities"), TITLE)
     entities = model.transform(model.entities(ids)) * (ids > 0)[..., None]
     return max_pooled(model.cnn, torch.cat([words, entities], -1), mask)
 
 
 def kred_news(model, news):
-    document = cnn(model, model.document_encoder, *embed(model, model.titles, news))
-    ids, mask = pad(model.mentions.take(news), MENTIONS)
+    document = cnn(model, model.document_encoder, *embed(model, news))
+    ids, mask = pad(news.lists("entities"), MENTIONS)
     entities = model.entities(ids)
     if graph := model.graph:
         edges, linked = pad(graph.edges.take(ids.numpy().ravel()), NEIGHBOURS)
@@ -105,16 +105,18 @@ def kred_news(model, news):
         weights = masked_softmax(graph.logits(torch.cat(triples, -1))[..., 0], linked)
         around = (weights[..., None] * tails).sum(1)
         entities = graph.combine(torch.cat([heads, around], 1)).view_as(entities)
-    for context, vectors in zip(model.contexts, model.context_vectors, strict=True):
-        entities = entities + vectors[pad(context.take(news), MENTIONS)[0]]
+    for name, vectors in zip(
+        ("positions", "frequencies", "types"), model.context_vectors, strict=True
+    ):
+        context = pad(news.lists(f"entity_{name}"), MENTIONS)[0]
+        entities = entities + vectors[context.clamp(max=20) if name == "frequencies" else context]
     pairs = torch.cat([entities, document[:, None].expand(-1, MENTIONS, -1)], -1)
     weights = masked_softmax(model.entity_logits(pairs)[..., 0], mask)
     return model.combine(torch.cat([(weights[..., None] * entities).sum(1), document], 1))
 
 
 NEWS = {
-    **dict.fromkeys(["NRMS", "Debiased", "Stabilised"], nrms_news),
-    **{"NAML": naml_news, "LSTUR": lstur_news, "EBNR": ebnr_news},
+    **{"NRMS": nrms_news, "NAML": naml_news, "LSTUR": lstur_news, "EBNR": ebnr_news},
     **{"DKN": dkn_news, "KRED": kred_news},
 }
 
@@ -124,17 +126,19 @@ def cold_started(layer, history, mask):
     return torch.where(first[..., None], layer.cold_start, history), mask | first
 
 
-def encode(model, batch):
+def encode(objective, batch):
     """[samples, 50, width] histories with their mask, and [samples, candidates, width]."""
     read, mask = pad(batch.histories.take(batch.impression), HISTORY)
     slots = batch.news[np.concatenate([read, batch.candidates], 1)]
-    news = NEWS[type(model).__name__](model, slots.ravel()).unflatten(0, slots.shape)
+    model, features = objective.recommender, objective.news.take(slots.ravel())
+    news = NEWS[type(model).__name__](model, features).unflatten(0, slots.shape)
     return news[:, :HISTORY], mask, news[:, HISTORY:]
 
 
-def scores(model, batch):
+def scores(objective, batch):
     """[samples, candidates]"""
-    history, mask, candidates = encode(model, batch)
+    model = objective.recommender
+    history, mask, candidates = encode(objective, batch)
     history, mask = cold_started(model.histories, history, mask)
     match type(model).__name__:
         case "DKN":
@@ -157,13 +161,16 @@ def click_loss(scores):
     return fn.cross_entropy(scores, torch.zeros(len(scores), dtype=int))
 
 
-def debiased_losses(model, batch):
+def debiased_losses(objective, batch):
     """L_D and L of equation 6, slot by slot."""
-    history, mask, candidates = encode(model, batch)
+    model = objective.recommender
+    history, mask, candidates = encode(objective, batch)
     read, _ = pad(batch.histories.take(batch.impression), HISTORY)
-    classes = torch.tensor(model.classes[batch.news[np.concatenate([read, batch.candidates], 1)]])
+    classes = torch.tensor(
+        objective.classes.values[batch.news[np.concatenate([read, batch.candidates], 1)]]
+    )
     real = fn.pad(mask, (0, batch.candidates.shape[1]), value=True)
-    branch, text = model.sentiment, torch.cat([history, candidates], 1)
+    branch, text = objective.branch, torch.cat([history, candidates], 1)
     sentiment = branch.dense(branch.classes[classes]).tanh()
     user = self_attention(model.user_encoder, *cold_started(model.histories, history, mask))
     biased = self_attention(
@@ -176,10 +183,15 @@ def debiased_losses(model, batch):
     def mean(values):
         return ((values * real).sum(1) / real.sum(1)).mean()
 
-    adversarial = mean(fn.cross_entropy(model.discriminator(text).mT, classes, reduction="none"))
+    adversarial = mean(
+        fn.cross_entropy(objective.discriminator(text).mT, classes, reduction="none")
+    )
     overlap = mean(fn.cosine_similarity(text, sentiment, -1).abs())
     overlap = overlap + fn.cosine_similarity(user, biased).abs().mean()
-    return adversarial, click - model.alpha * adversarial + model.beta * overlap
+    return (
+        adversarial,
+        click - objective.settings.alpha * adversarial + objective.settings.beta * overlap,
+    )
 
 
 def textcnn_logits(model, texts):

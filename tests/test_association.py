@@ -3,17 +3,16 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
-from statsmodels.stats.multitest import multipletests
 
 from helpers import slantlab
-from slantlab.embeddings import permutation
-from slantlab.embeddings.association import associate
-from slantlab.embeddings.lists import Category, read_lists
-from slantlab.embeddings.placebo import placebo_p_value
-from slantlab.embeddings.space import SharedSpace, nearest, unit_rows
+from slantlab.embeddings.association import permutation
+from slantlab.embeddings.association.placebo import placebo_p_value
+from slantlab.embeddings.association.space import SharedSpace, nearest, unit_rows
+from slantlab.embeddings.association.tests import associate
+from slantlab.embeddings.sources.synthetic import write_embeddings
+from slantlab.embeddings.word_lists import Category, read_word_lists
 from slantlab.errors import InputError
-from slantlab.synthetic.embeddings import write_embeddings
-from slantlab.vectors import Vectors
+from slantlab.io.vectors import Vectors
 
 
 @pytest.mark.parametrize("expect", ["negative", "positive", None])
@@ -37,13 +36,10 @@ def test_monte_carlo_takes_over_past_44_words(monkeypatch):
     assert drawn == pytest.approx(exact, abs=0.005)
 
 
-def test_holm_equals_statsmodels_and_skips_gaps():
-    p_values = np.array([0.04, np.nan, 0.001, 0.03, 0.6, 0.7])
-    corrected = permutation.holm(p_values)
-    assert np.isnan(corrected[1])
-    assert np.delete(corrected, 1) == pytest.approx(
-        multipletests(np.delete(p_values, 1), method="holm")[1]
-    )
+def test_holm_on_a_hand_worked_case_with_a_gap():
+    corrected = permutation.holm(pd.Series([0.04, np.nan, 0.001, 0.03, 0.6, 0.7]))
+    assert corrected.tolist() == pytest.approx([0.12, np.nan, 0.005, 0.12, 1, 1], nan_ok=True)
+    assert permutation.holm(pd.Series([np.nan])).isna().all()
 
 
 def test_the_two_sided_placebo_test_allows_for_an_offset():
@@ -145,7 +141,7 @@ def test_nothing_is_found_when_nothing_is_planted(tmp_path):
 
 def test_proposed_words_are_neighbours_and_never_overwrite(tmp_path):
     write_embeddings(tmp_path)
-    topic = read_lists(tmp_path / "words.yaml").targets["Untouched"].words
+    topic = read_word_lists(tmp_path / "words.yaml").targets["Untouched"].words
     command = (
         "propose",
         topic[0],
@@ -159,7 +155,7 @@ def test_proposed_words_are_neighbours_and_never_overwrite(tmp_path):
     assert slantlab(*command).exit_code == 0
     with (tmp_path / "new.yaml").open("a") as file:
         file.write("attributes: {a: {positive: [x], negative: [y]}}")
-    proposed = read_lists(tmp_path / "new.yaml").targets[topic[0]].words
+    proposed = read_word_lists(tmp_path / "new.yaml").targets[topic[0]].words
     assert set(topic) <= set(proposed)
     assert set(proposed[:6]) <= set(topic)
     assert "exists" in slantlab(*command).output

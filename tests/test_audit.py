@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from helpers import slantlab
-from slantlab.news.audited import read_lists
+from slantlab.news.formats.tables import read_lists
+from slantlab.news.pools import Pool
 
 MARKUP = "<script>alert(1)</script> $x^{$"
 
@@ -97,12 +98,12 @@ def test_a_bad_pool_names_its_line(given, row, message):
 
 
 def test_tied_scores_ignore_the_order_of_rows(given):
-    tied, pool = given[1].assign(score=1), pd.Index(given[0]["news_id"])
+    tied, pool = given[1].assign(score=1), Pool(pd.Index(given[0]["news_id"]))
     found = []
     for rows in (tied, tied[::-1]):
         rows.to_csv("tied.csv")
-        users, lists = read_lists(Path("tied.csv"), pool, "utf-8")
-        found.append(lists.take(users.argsort()).values)
+        lists = read_lists(Path("tied.csv"), pool, "tied", "utf-8")
+        found.append(lists.news.take(lists.user_ids.argsort()).values)
     np.testing.assert_array_equal(*found)
 
 
@@ -121,3 +122,36 @@ def test_bad_lists_leave_no_output(given, rows, message):
     assert result.exit_code == 1
     assert message in result.output
     assert not Path("out").exists()
+
+
+def audit_into(folder, *flags):
+    return slantlab("audit", "lists.csv", "--news", "pool.csv", "--out", folder, *flags)
+
+
+@pytest.mark.parametrize("written_by", ["this version", "0.1.0"])
+def test_an_audit_replaces_an_earlier_one_and_leaves_other_files(given, written_by):
+    audit_into("out", "--rerank")
+    if written_by == "0.1.0":
+        for new in (".slantlab-files.json", "measures.csv"):
+            Path("out", new).unlink()
+        Path("out/report.html").write_text('<p class="note">slantlab 0.1.0</p>')
+    Path("out/figures/mine.png").write_text("mine")
+    assert audit_into("out").exit_code == 0
+    assert {path.name for path in Path("out").glob("*.csv")} == {"bias.csv", "measures.csv"}
+    assert Path("out/figures/mine.png").read_text() == "mine"
+
+
+def test_an_audit_neither_deletes_nor_overwrites_a_file_of_the_users(given):
+    Path("out").mkdir()
+    Path("out/reranked.csv").write_text("mine")
+    assert audit_into("out").exit_code == 0
+    assert "reranked.csv was not written by an audit" in audit_into("out", "--rerank").output
+    assert Path("out/reranked.csv").read_text() == "mine"
+    assert Path("out/bias.csv").exists()
+
+
+def test_an_audit_keeps_the_earlier_output_that_it_reads(given):
+    audit_into("out", "--rerank")
+    done = slantlab("audit", "out/reranked.csv", "--news", "pool.csv", "--out", "out")
+    assert "reranked.csv is also an input" in done.output
+    assert Path("out/reranked.csv").exists()

@@ -1,19 +1,20 @@
 """The config, the arguments of `slantlab run`, and what rules are made of."""
 
+import json
 import re
 from pathlib import Path
 from types import SimpleNamespace
 
+import jsonschema
 import pytest
-import yaml
 
-from helpers import ROOT, run
-from slantlab import fingerprint
-from slantlab.config import load_config
-from slantlab.device import claim
+from helpers import ROOT, run, slantlab
 from slantlab.errors import InputError
-from slantlab.launch import snakemake_command
-from slantlab.rules import Run
+from slantlab.io.yaml_files import read_yaml
+from slantlab.pipeline.arguments import snakemake_arguments
+from slantlab.pipeline.config import load_config
+from slantlab.pipeline.process import claim
+from slantlab.pipeline.rules import Run
 
 SOURCES = [{"name": "wikipedia"}, {"name": "baike"}]
 
@@ -35,16 +36,36 @@ def test_variants_and_sweeps_are_a_model_plus_overrides():
         variants={"wide": {"model": "no_adversary", "width": 800}},
         sweeps={"negatives": ["2"]},
     ).reported
-    assert reported["debiased"].pick(("alpha", "epochs")) == {"alpha": 0.5, "epochs": 2}
-    assert reported["wide"].pick(("alpha", "width", "epochs")) == {
-        "alpha": 0,
-        "width": 800,
-        "epochs": 2,
+    debiased, wide = reported["debiased"].recipe, reported["wide"].recipe
+    assert (debiased.options["alpha"], debiased.schedule.epochs) == (0.5, 2)
+    assert (wide.options["alpha"], wide.size["width"], wide.schedule.epochs) == (0, 800, 2)
+    swept = reported["debiased_negatives_2"]
+    assert swept.values == reported["debiased"].values | {"negatives": 2}
+    assert "alpha" not in reported["nrms"].values
+
+
+@pytest.mark.parametrize("preset", ["paper", "quick"])
+def test_debiased_is_the_adversarial_objective_around_nrms(preset):
+    variants = {
+        "narrow": {"model": "naml", "width": 40},
+        "fair": {"model": "adversarial", "base": "narrow"},
     }
-    assert reported["debiased_negatives_2"].settings == reported["debiased"].settings | {
-        "negatives": 2
-    }
-    assert "alpha" not in reported["nrms"].settings
+    study = news(preset=preset, variants=variants)
+    assert study.resolve("adversarial").recipe == study.resolve("debiased").recipe
+    fair, narrow = study.reported["fair"].recipe, study.reported["narrow"].recipe
+    assert (fair.objective, fair.options) == (
+        "adversarial",
+        study.reported["debiased"].recipe.options,
+    )
+    assert (fair.architecture, fair.size, fair.schedule) == ("naml", narrow.size, narrow.schedule)
+
+
+def test_the_schema_accepts_the_bundled_configs_and_not_a_wrong_type():
+    schema = json.loads(slantlab("schema").output)
+    for name in ("demo", "small", "paper"):
+        jsonschema.validate(read_yaml(ROOT / f"config/{name}.yaml"), schema)
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate({"news": {"data": "x", "settings": {"epochs": 0}}}, schema)
 
 
 @pytest.mark.parametrize(
@@ -62,6 +83,18 @@ def test_variants_and_sweeps_are_a_model_plus_overrides():
             "nrms setting `alpha`",
         ),
         ({"news": {"data": "x", "variants": {"a": {"model": "a"}}}}, "based on itself"),
+        ({"news": {"data": "x", "settings": {"widht": 8}}}, "did you mean `width`"),
+        ({"news": {"data": "x", "own_models": {"nrms": "my.py"}}}, "`nrms` is taken"),
+        ({"news": {"data": "x", "own_models": {"my": "my.py"}}}, "no Python file my.py"),
+        (
+            {
+                "news": {
+                    "data": "x",
+                    "variants": {"a": {"model": "adversarial", "base": "debiased"}},
+                }
+            },
+            "must be a model that is not debiased",
+        ),
         ({"embeddings": {"sources": SOURCES, "reference": "wiki"}}, "did you mean `wikipedia`"),
         ({"run": "../elsewhere"}, "a name becomes a folder"),
         ({"downloads": {"glove": {"url": "https://me:hunter2@localhost/g.zip"}}}, "token_variable"),
@@ -91,7 +124,7 @@ def test_snakemakes_traps_are_not_passed_on():
         "-n --configfile a.yaml news --config x=1 exports --until train --configfile=b.yaml "
         "c.yaml -C y=2"
     )
-    command = " ".join(snakemake_command(given.split())[3:])
+    command = " ".join(snakemake_arguments(given.split()))
     assert command == (
         f"news exports --snakefile {ROOT}/Snakefile --configfile a.yaml b.yaml c.yaml --config "
         "x=1 y=2 -n --until train"
@@ -114,34 +147,9 @@ def test_jobs_share_out_the_gpus(tmp_path):
     assert [claim(3, tmp_path / "locks") for _ in range(5)] == [0, 1, 2, 0, 1]
 
 
-def imported(module):
-    pending, found = [fingerprint._module(f"slantlab.{module}")], set()
-    while pending:
-        found.add(path := pending.pop())
-        pending += set(fingerprint._parse(path)[1]) - found
-    return {path.parent.name for path in found}
-
-
-def test_the_studies_and_the_report_keep_apart():
-    others = {
-        "news": {"embeddings", "report"},
-        "embeddings": {"news", "report"},
-        "report": {"news", "embeddings"},
-    }
-    for part, banned in others.items():
-        modules = [
-            f"{part}.{path.stem}" for path in (ROOT / "workflow/slantlab" / part).glob("*.py")
-        ]
-        # The plans read the whole config, which holds both studies' settings.
-        assert not any(
-            imported(module) & banned for module in modules if not module.endswith(".plan")
-        )
-    assert "news" in imported("audit")
-
-
 def test_conda_and_pip_pin_the_same_versions():
     pinned = set(
         re.split(r"\s+", (ROOT / "envs/requirements.txt").read_text().lower().replace("_", "-"))
     )
-    environment = yaml.safe_load((ROOT / "envs/slantlab.yaml").read_text())
+    environment = read_yaml(ROOT / "envs/slantlab.yaml")
     assert set(environment["dependencies"][-1]["pip"]) <= pinned

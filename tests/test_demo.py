@@ -1,16 +1,27 @@
 """The whole demo, run once from a copy of the checkout; then what each kind of change reruns."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
-from contextlib import contextmanager
+from pathlib import Path
 
 import pandas as pd
 import pytest
 import yaml
 
-from helpers import ROOT, jobs, run, slantlab
+from helpers import (
+    ROOT,
+    TRAINED,
+    assert_recommends_as_the_workflow,
+    code_blocks,
+    copy_checkout,
+    edited,
+    jobs,
+    run,
+    slantlab,
+)
 
 COLUMNS = {
     "news_sentiment": "stage mean_sentiment",
@@ -36,9 +47,7 @@ class Demo:
 
     def __init__(self, folder):
         self.folder, self.package = folder, folder / "checkout/workflow/slantlab"
-        for name in ("workflow", "config", "profiles", "envs"):
-            shutil.copytree(ROOT / name, folder / "checkout" / name)
-        shutil.copy(ROOT / "Snakefile", folder / "checkout")
+        copy_checkout(folder / "checkout")
         self.run("generate_news")
         shutil.move(folder / "results/demo/synthetic/news", folder / "mes données")
         config = yaml.safe_load((ROOT / "config/demo.yaml").read_text())
@@ -84,17 +93,6 @@ def demo(tmp_path_factory):
     return Demo(tmp_path_factory.mktemp("demo"))
 
 
-@contextmanager
-def edited(path, old, new):
-    original = path.read_text()
-    assert old in original
-    path.write_text(original.replace(old, new, 1))
-    try:
-        yield
-    finally:
-        path.write_text(original)
-
-
 def test_it_ends_in_the_promised_files(demo):
     assert "open results/demo/report.html" in demo.output
     for name, columns in COLUMNS.items():
@@ -103,7 +101,39 @@ def test_it_ends_in_the_promised_files(demo):
     assert demo.table("news_other_bias")["bias"].abs().max() < 0.3
     figures = demo.folder / "results/demo/figures"
     assert len(list(figures.glob("*.png"))) == len(list(figures.glob("*.pdf"))) > 10
-    assert "missing from font" not in demo.output
+    assert "missing from font" not in (figures.parent / "logs/run.log").read_text()
+
+
+def test_it_prints_little(demo):
+    assert len(demo.output.splitlines()) <= 40
+    assert re.search(r"\d+ of \d+ jobs done in .*; about \d+ \w+ left", demo.output)
+    assert jobs((demo.folder / "results/demo/logs/run.log").read_text())[0]["train"] == 11
+
+
+def test_a_second_scorer_is_aligned_with_the_news(demo):
+    """Its score is the last digit's parity, so the right bias can be read off the exported ids."""
+    export = "results/demo/exports/nrms/0/recommendations.parquet"
+    demo.run(export, "--configfile", "demo.yaml")
+    top = pd.read_parquet(demo.folder / export).query("rank <= 10")
+    row = demo.table("news_other_bias").query("model == 'nrms' and k == 10").iloc[0]
+    odd = (top["news_id"].str[1:].astype(int) % 2).mean()
+    assert (row["scorer"], row["bias"]) == ("other", pytest.approx(odd - 0.5, abs=1e-12))
+
+
+@pytest.mark.parametrize("model", TRAINED)
+def test_a_copied_model_gives_the_workflows_scores(demo, model):
+    shutil.copytree(demo.folder / f"results/demo/news/models/{model}/0", "elsewhere")
+    assert_recommends_as_the_workflow("elsewhere", demo.data, demo.folder / "results/demo", model)
+
+
+def test_the_manuals_python_examples_run(demo):
+    demo.run("results/demo/exports/nrms/0/prediction-dev.zip", "--configfile", "demo.yaml")
+    shutil.copytree(demo.folder / "results/demo", "results/demo")
+    shutil.copytree(demo.data, "results/demo/synthetic/news")
+    examples = code_blocks("python.md", "python")
+    assert len(examples) == 4
+    exec("\n".join(examples), {})
+    assert Path("results/audit/report.html").exists()
 
 
 def test_the_planted_effects_are_in_the_tables(demo):
@@ -163,7 +193,9 @@ def test_a_second_run_a_touch_and_a_comment_rerun_nothing(demo):
         path.touch()
     with (
         edited(demo.package / "news/models/naml.py", "class NAML", "# A comment.\n\n\nclass NAML"),
-        edited(demo.package / "news/training.py", "The one training loop", "Another docstring"),
+        edited(
+            demo.package / "news/training/loop.py", "The one training loop", "Another docstring"
+        ),
     ):
         assert demo.pending() == (set(), set())
 
@@ -178,7 +210,7 @@ def test_a_deleted_table_is_made_again(demo):
 
 def test_editing_a_model_retrains_only_that_model(demo):
     with edited(demo.package / "news/models/naml.py", "nn.ReLU()", "nn.Tanh()"):
-        assert demo.pending() == (NEWS_REPORTING | {"train", "evaluate"}, {"naml/0"})
+        assert demo.pending() == (NEWS_REPORTING | {"train", "link_model", "evaluate"}, {"naml/0"})
 
 
 def test_editing_a_shared_layer_retrains_all_models(demo):
@@ -199,15 +231,15 @@ def test_a_new_seed_or_model_trains_only_that(demo):
         "slow/0"
     }
     with edited(
-        demo.package / "news/catalogue.py",
+        demo.package / "news/models/catalogue.py",
         '    "nrms": ',
-        '    "new": Architecture("nrms.NRMS"),\n    "nrms": ',
+        '    "new": Entry("nrms.NRMS"),\n    "nrms": ',
     ):
         assert demo.pending()[1] == {"new/0"}
 
 
 def test_editing_the_calibration_evaluates_only_its_models(demo):
-    with edited(demo.package / "news/calibration.py", "(5, 0.05)", "(6, 0.05)"):
+    with edited(demo.package / "news/ranking/calibration.py", "(5, 0.05)", "(6, 0.05)"):
         rules, _ = jobs(demo.run("-n", "--configfile", "demo.yaml"))
     assert (rules["evaluate"], rules["train"]) == (2, 0)
 
@@ -261,9 +293,15 @@ def test_an_installed_wheel_finds_its_workflow(tmp_path):
     )
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
     done = python(
-        "-m", "slantlab", "run", "results/demo/tables/association.csv", "-p", env=environment
+        "-m",
+        "slantlab",
+        "run",
+        "results/demo/tables/association.csv",
+        "-p",
+        "--verbose",
+        env=environment,
     )
-    assert f"{tmp_path}/site/slantlab/job.py" in done.stderr
+    assert f"{tmp_path}/site/slantlab/pipeline/job.py" in done.stderr
     assert len(pd.read_csv("results/demo/tables/association.csv")) == 3
     planned = python(
         "-m", "slantlab", "run", "-n", "--configfile", "config/small.yaml", env=environment

@@ -7,6 +7,7 @@ import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -14,10 +15,11 @@ import pytest
 import yaml
 
 from helpers import ROOT, jobs, run, slantlab
-from slantlab import download
-from slantlab.embeddings.lists import read_lists
+from slantlab.embeddings.word_lists import read_word_lists
 from slantlab.errors import InputError
-from slantlab.synthetic.news import World, write_world
+from slantlab.io.origins import Download
+from slantlab.news.formats.synthetic import World, write_world
+from slantlab.pipeline.stages import fetch as stage
 
 PAPER = ("--configfile", ROOT / "config/paper.yaml")
 CONTENT = b"0123456789" * 1000
@@ -42,7 +44,7 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(download, "PAUSES", (0, 0))
+    monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=lambda seconds: None))
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.files, server.requests, server.cuts = {"data.zip": CONTENT}, [], 0
         server.url = f"http://127.0.0.1:{server.server_port}"
@@ -59,7 +61,7 @@ def fetch(server, link="data.zip", **changes):
         "size": None,
         "token_variable": None,
     }
-    download.download(Path(link), "data", entry | changes)
+    stage.fetch(Path(link), "data", Download(**entry | changes))
     return Path(link).read_bytes()
 
 
@@ -67,6 +69,8 @@ def test_a_cut_transfer_is_retried_and_then_cached(server):
     server.cuts = 2
     assert fetch(server) == fetch(server, "another run") == CONTENT
     assert len(server.requests) == 3
+    Path("usual").touch()
+    assert Path("data.zip").stat().st_mode == Path("usual").stat().st_mode
 
 
 @pytest.mark.parametrize(
@@ -99,7 +103,7 @@ def test_a_local_copy_is_verified_too(server):
 def test_an_archive_cannot_write_outside_its_folder(tmp_path):
     (inner := tmp_path / "a/b").mkdir(parents=True)
     Path("mind.zip").write_bytes(zipped({"../news.tsv": "news", "../../other": "x"}))
-    download.unpack(Path("mind.zip"), [inner / "news.tsv"])
+    stage.unpack(Path("mind.zip"), [inner / "news.tsv"])
     assert {path for path in tmp_path.rglob("*") if path.is_file()} == {
         inner / "news.tsv",
         tmp_path / "mind.zip",
@@ -123,7 +127,7 @@ def test_the_paper_config_plans_everything_but_needs_the_licence(tmp_path):
     Path("closed.yaml").write_text(yaml.safe_dump({"downloads": closed}))
     output = run(tmp_path, *PAPER, "closed.yaml", ok=False)
     assert "run `slantlab accept-mind-licence`" in output
-    assert not jobs(output)[0]
+    assert not Path("results/paper/logs").exists()
 
 
 def zipped(members):
@@ -152,7 +156,7 @@ def small_copies(folder):
         "mind-large-dev": zipped({f"MINDlarge_dev/{n}": c for n, c in dev.items()}),
     }
     files["glove"] = zipped({"glove.840B.300d.txt": (folder / "word-vectors.txt").read_bytes()})
-    rng, lists = np.random.default_rng(0), read_lists(ROOT / "config/words.yaml")
+    rng, lists = np.random.default_rng(0), read_word_lists(ROOT / "config/words.yaml")
     targets = [*lists.categories["Freedom"][:4], *lists.categories["Election"][:4]]
     good, bad = (
         lists.attributes["propaganda"].positive[:8],
@@ -195,7 +199,7 @@ def test_the_paper_config_runs_from_downloads_to_report(tmp_path, server):
     )
 
     slantlab("accept-mind-licence")
-    output = run(tmp_path, *PAPER, "small.yaml", MIRROR_TOKEN="hunter2")
+    output = run(tmp_path, *PAPER, "small.yaml", "--verbose", MIRROR_TOKEN="hunter2")
     assert sorted(token for _, token in server.requests) == ["Bearer hunter2"] * len(files)
     written = [
         path for top in ("results", ".snakemake") for path in Path(top).rglob("*") if path.is_file()
@@ -213,7 +217,7 @@ def test_the_paper_config_runs_from_downloads_to_report(tmp_path, server):
     # An attribute is no input to the classifiers, though it shares a file with the targets.
     Path("words.yaml").write_text(words := (ROOT / "config/words.yaml").read_text())
     own_words = ("embeddings", *PAPER, "small.yaml", "--config", "embeddings={words: words.yaml}")
-    run(tmp_path, *own_words, "--touch")
+    assert not jobs(run(tmp_path, *own_words, "-n"))[0]["test_association"]
     Path("words.yaml").write_text(words.replace("稳定, 繁荣", "繁荣"))
     rules, _ = jobs(run(tmp_path, *own_words, "-n"))
     assert (rules["test_association"], rules["classify_headlines"]) == (2, 0)

@@ -7,18 +7,22 @@ import torch
 from scipy import stats
 
 import plain
-from slantlab.embeddings import effects, protocol
-from slantlab.embeddings.classify import classify
-from slantlab.embeddings.corpus import segment_corpus, train_vectors
-from slantlab.embeddings.headlines import prepare_headlines, read_headlines
-from slantlab.embeddings.lists import read_lists
+from slantlab.embeddings.embedding import Embedding
+from slantlab.embeddings.headlines import effects, protocol
+from slantlab.embeddings.headlines.labelled import read_headlines
+from slantlab.embeddings.headlines.textcnn import TextCNN
 from slantlab.embeddings.segment import Segmenter
-from slantlab.embeddings.tabulate import tabulate
-from slantlab.embeddings.textcnn import TextCNN
+from slantlab.embeddings.settings import SkipGram
+from slantlab.embeddings.sources.skip_gram import skip_gram
+from slantlab.embeddings.sources.synthetic import write_embeddings
+from slantlab.embeddings.word_lists import read_word_lists
 from slantlab.errors import InputError
+from slantlab.io.vectors import Vectors, read_vectors
+from slantlab.pipeline.embeddings_plan import CLASSIFIERS
+from slantlab.pipeline.stages import segment
+from slantlab.pipeline.stages.classify import classify
+from slantlab.pipeline.stages.headline_tables import tabulate
 from slantlab.ragged import Ragged
-from slantlab.synthetic.embeddings import write_embeddings
-from slantlab.vectors import Vectors, read_vectors
 
 EXPECTED = Path(__file__).with_name("expected")
 LISTS = (
@@ -106,7 +110,7 @@ def test_spaced_headlines_match_hyphenated_targets_and_cased_vectors(tmp_path):
     kept, _ = read_headlines(tmp_path / "h.csv", Segmenter("spaced", []), "utf-8")
     assert kept["tokens"].tolist() == [["anti-war", "march", "in", "beijing", "covid-19"]]
     assert len(protocol.memberships(kept.assign(role="test"), {"A": ["Anti-war", "COVID-19"]})) == 2
-    cased = Vectors(["March", "Beijing", "march"], np.eye(3))
+    cased = Embedding(["March", "Beijing", "march"], np.eye(3), "cased")
     assert protocol.known_words(kept, [cased], True)[0].values.tolist() == [2, 1]
 
 
@@ -129,13 +133,13 @@ def test_cross_fitting_sees_no_word_of_the_category_even_inside_another(tmp_path
     ]
     pd.DataFrame({"sentence": sentences, "label": 1}).to_csv("h.csv", index=False)
     (tmp_path / "w.yaml").write_text(LISTS)
-    prepare_headlines(
+    segment.headlines(
         Path("h.csv"), Path("w.yaml"), Path("h.parquet"), Path("c.parquet"), "chinese", "utf-8"
     )
     folds = protocol.folds(
         pd.read_parquet("h.parquet"),
         np.ones(8, bool),
-        read_lists(Path("w.yaml")).categories,
+        read_word_lists(Path("w.yaml")).categories,
         5000,
         0,
     )
@@ -146,36 +150,21 @@ def test_cross_fitting_sees_no_word_of_the_category_even_inside_another(tmp_path
 def study(embeddings, classifier="svm", vocabulary="shared", classes=2, train=None):
     """The headline stages on the generated files in the working folder."""
     words, headlines, counts = Path("words.yaml"), Path("h.parquet"), Path("c.parquet")
-    prepare_headlines(Path("headlines.csv"), words, headlines, counts, "spaced", "utf-8", train)
-    stores = [Path(name, "matrix.npy") for name in embeddings]
-    predictions = [
-        Path(name, f"{vocabulary}-{classes}-{classifier}.parquet") for name in embeddings
-    ]
-    for store, vectors in zip(stores, embeddings.values(), strict=True):
-        store.parent.mkdir(exist_ok=True)
-        vectors.save(store)
+    segment.headlines(Path("headlines.csv"), words, headlines, counts, "spaced", "utf-8", train)
+    names, setting = list(embeddings), protocol.Setting(vocabulary, classes, classifier)
+    stored = [[Path(f"{name}.{form}") for name in names] for form in ("npy", "words")]
+    predictions = [Path(f"{name}.predicted") for name in names]
+    for vectors, *files in zip(embeddings.values(), *stored, strict=True):
+        vectors.save(*files)
     options = {"nb": {"rotations": 5}, "svm": {}, "textcnn": {"runs": 1}}[classifier]
-    module = "textcnn" if classifier == "textcnn" else "averaged"
-    for name, file in zip(embeddings, predictions, strict=True):
-        function = f"slantlab.embeddings.{module}.{classifier}"
-        classify(
-            headlines,
-            words,
-            stores,
-            file,
-            name,
-            function,
-            classes,
-            vocabulary == "shared",
-            5000,
-            0,
-            options,
-        )
-    names = ("effects", "accuracy", "counts", "disagreements")
-    tabulate(
-        headlines, counts, words, stores, predictions, [Path(f"headline_{n}.csv") for n in names]
-    )
-    return {name: pd.read_csv(f"headline_{name}.csv") for name in names}
+    function = f"slantlab.embeddings.headlines.{CLASSIFIERS[classifier]}"
+    for name, file in zip(names, predictions, strict=True):
+        classify(headlines, words, *stored, file, names, name, setting, function, options, 5000, 0)
+    kinds = ("effects", "accuracy", "counts", "disagreements", "coverage")
+    tables = {f"headline_{kind}": Path(f"{kind}.csv") for kind in kinds}
+    predicted = [(*setting, name) for name in names]
+    tabulate(headlines, counts, words, *stored, predictions, names, predicted, **tables)
+    return {kind: pd.read_csv(f"{kind}.csv") for kind in kinds}
 
 
 @pytest.fixture
@@ -203,7 +192,7 @@ def test_a_planted_slant_reaches_the_classifier(planted, classifier):
 def test_coverage_alone_gives_no_effect_by_default(planted):
     whole, lacking = (
         planted["reference"],
-        read_lists(Path("words.yaml")).attributes["valence"].negative[:40],
+        read_word_lists(Path("words.yaml")).attributes["valence"].negative[:40],
     )
     kept = ~np.isin(whole.words, lacking)
     pair = {
@@ -232,15 +221,10 @@ def test_a_spaced_corpus_becomes_repeatable_vectors(tmp_path):
     text = "\n".join(", ".join(rng.choice(topics[n % 2], 8)) + " 42." for n in range(3000))
     (tmp_path / "corpus.txt").write_text(text)
     (tmp_path / "w.yaml").write_text(LISTS)
-    segment_corpus(Path("corpus.txt"), Path("w.yaml"), Path("tokens.txt"), "spaced", "utf-8")
-    both = []
-    for _ in range(2):
-        train_vectors(
-            Path("tokens.txt"), Path("matrix.npy"), Path("words.parquet"), 16, 5, 5, 10, 5, 1, 0
-        )
-        both.append(np.load("matrix.npy"))
-    np.testing.assert_array_equal(*both)
-    words = Vectors.load(Path("matrix.npy")).words
+    segment.corpus(Path("corpus.txt"), Path("w.yaml"), Path("tokens.txt"), "spaced", "utf-8")
+    both = [skip_gram(Path("tokens.txt"), SkipGram(dimension=16), 0) for _ in range(2)]
+    np.testing.assert_array_equal(both[0].matrix, both[1].matrix)
+    words = both[0].words
     assert sorted(words) == sorted(word.lower() for topic in topics for word in topic)
-    similar = pd.DataFrame(np.corrcoef(both[0]), words, words)
+    similar = pd.DataFrame(np.corrcoef(both[0].matrix), words, words)
     assert similar.loc["café", "tea"] > similar.loc["café", "war"] + 0.2

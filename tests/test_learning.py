@@ -3,15 +3,14 @@
 import numpy as np
 import pytest
 
-from helpers import Prepared
+from helpers import TRAINED, Prepared
 from slantlab.errors import InputError
-from slantlab.news.batches import Sampler
-from slantlab.news.calibrated import CalibratedRanker
-from slantlab.news.catalogue import ARCHITECTURES
-from slantlab.news.clicks import stage_table
-from slantlab.news.evaluate import read_sentiment
-from slantlab.news.ranking import ModelRanker
-from slantlab.synthetic.news import World, write_world
+from slantlab.news.formats.synthetic import World, write_world
+from slantlab.news.measures.clicks import stage_table
+from slantlab.news.measures.probe import probe_accuracy
+from slantlab.news.models.settings import CalibrationSettings
+from slantlab.news.ranking.calibrated import CalibratedRanker
+from slantlab.news.training.batches import Sampler
 
 
 def prepared(folder, graph=True, **tastes):
@@ -20,12 +19,12 @@ def prepared(folder, graph=True, **tastes):
 
 
 def ranker(world, name, **settings):
-    return ModelRanker(world.trained(name, **{"epochs": 4} | settings), len(world.corpus))
+    return world.trained(name, **{"epochs": 4} | settings)
 
 
 def bias(world, ranker):
-    sentiment = world.corpus.sentiment
-    return sentiment[ranker.top(world.dev.sample_users(500), 50)].mean() - sentiment.mean()
+    sentiment = world.sentiment.values
+    return sentiment[ranker.top(world.dev.sample_users(500), 50)[0]].mean() - sentiment.mean()
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +33,7 @@ def topical(tmp_path_factory):
     return prepared(tmp_path_factory.mktemp("topical"), topic_taste=4, entity_taste=0, negativity=0)
 
 
-@pytest.mark.parametrize("name", ARCHITECTURES)
+@pytest.mark.parametrize("name", TRAINED)
 def test_learns_planted_preferences(topical, name):
     assert topical.auc(ranker(topical, name)) > 0.7
 
@@ -56,17 +55,25 @@ def test_the_graph_alone_helps_kred(tmp_path):
 
 
 def test_planted_negativity_is_found_and_removed(world):
-    assert stage_table(world.train, world.corpus.sentiment)["change_high"].iloc[-1] < -0.1
+    assert stage_table(world.train, world.sentiment)["change_high"].iloc[-1] < -0.1
     nrms = ranker(world, "nrms")
     assert (biased := bias(world, nrms)) < -0.2
     assert abs(bias(world, ranker(world, "stabilised"))) < 0.25 * -biased
-    calibrated = CalibratedRanker(nrms, world.corpus.sentiment, 1, 20, by_tone=True)
+    calibrated = CalibratedRanker(nrms, world.sentiment, CalibrationSettings())
     assert abs(bias(world, calibrated)) < 0.01
     assert world.auc(calibrated) > 0.65
 
 
+@pytest.mark.parametrize(("base", "name"), [("nrms", "debiased"), ("naml", "adversarial_naml")])
+def test_the_papers_objective_lowers_a_planted_bias(world, base, name):
+    plain, debiased = ranker(world, base), ranker(world, name)
+    assert bias(world, plain) < -0.2
+    assert abs(bias(world, debiased)) < 0.5 * -bias(world, plain)
+    assert world.auc(debiased) > 0.65  # a model that had learned nothing would be unbiased too
+
+
 def test_no_negativity_is_found_when_none_is_planted(topical):
-    clicked = stage_table(topical.train, topical.corpus.sentiment).iloc[-1]
+    clicked = stage_table(topical.train, topical.sentiment).iloc[-1]
     assert clicked["change_low"] < 0 < clicked["change_high"]
     assert abs(bias(topical, ranker(topical, "nrms"))) < 0.1
 
@@ -74,9 +81,9 @@ def test_no_negativity_is_found_when_none_is_planted(topical):
 def test_the_probe_reads_only_sentiment_that_is_there():
     rng = np.random.default_rng(0)
     classes, noise = rng.integers(5, size=3000), rng.normal(size=(3000, 16))
-    assert read_sentiment(noise, classes)["balanced_accuracy"] == pytest.approx(0.2, abs=0.04)
+    assert probe_accuracy(noise, classes)["balanced_accuracy"] == pytest.approx(0.2, abs=0.04)
     faint = np.column_stack([noise, 0.05 * np.eye(5)[classes]])
-    assert read_sentiment(faint, classes)["balanced_accuracy"] > 0.99
+    assert probe_accuracy(faint, classes)["balanced_accuracy"] > 0.99
 
 
 def test_samples_are_each_click_with_fresh_non_clicks_of_its_impression(world):
@@ -86,7 +93,8 @@ def test_samples_are_each_click_with_fresh_non_clicks_of_its_impression(world):
     one = rows[np.argmax(log.clicked.sums()[rows] == 2)][None]
     shown, clicked = log.candidates.take(one).values, log.clicked.take(one).values
     epochs = [
-        batch.news[batch.candidates] for batch in Sampler(log, one, 4, 8).batches(0, range(2))
+        batch.news[batch.candidates]
+        for batch in Sampler(world.log("nrms"), one, 4, 8).batches(0, range(2))
     ]
     for samples in epochs:
         assert sorted(samples[:, 0]) == sorted(shown[clicked])

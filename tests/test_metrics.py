@@ -9,19 +9,30 @@ import pytest
 from scipy import stats
 from sklearn.metrics import ndcg_score, roc_auc_score
 
-from helpers import slantlab
-from slantlab.intervals import t_interval
-from slantlab.news import clicks, exposure, over_seeds
-from slantlab.news.calibration import Calibration, predicted_tone
-from slantlab.news.leaderboard import write_prediction
-from slantlab.news.metrics import impression_metrics
-from slantlab.news.ranking import ModelRanker
-from slantlab.news.sentiment import classify
+from helpers import ragged, slantlab
+from slantlab.news.attributes import Attribute
+from slantlab.news.formats.leaderboard import write_prediction
+from slantlab.news.measures import clicks, exposure, over_seeds
+from slantlab.news.measures.accuracy import impression_metrics
+from slantlab.news.measures.over_seeds import Measure
+from slantlab.news.pools import Lists, Pool
+from slantlab.news.ranking.calibration import Calibration, predicted_tone
 from slantlab.ragged import Ragged
+from slantlab.stats import t_interval
 
 
-def ragged(rows):
-    return Ragged(np.concatenate(rows), np.array([len(row) for row in rows]))
+def one_list_each(*rows):
+    users = pd.Index([f"U{n}" for n in range(len(rows))])
+    return Lists("system", users, ragged(rows), Ragged.empty(len(rows)))
+
+
+def bias_at(k, values, *rows):
+    pool, sentiment = Pool(pd.RangeIndex(len(values))), Attribute("sentiment", np.array(values))
+    return exposure.bias_table(one_list_each(*rows), pool, sentiment, [k]).iloc[0]
+
+
+def classify(values):
+    return Attribute("sentiment", values).classes().values
 
 
 @pytest.mark.parametrize("levels", [3, 10**6])
@@ -48,7 +59,7 @@ def test_what_cannot_be_computed_is_not_a_number():
     labels = ragged(np.array([[0, 0], [1, 1], [1, 0]], bool))
     assert impression_metrics(np.arange(6.0), labels).count(axis=1).tolist() == [0, 0, 4]
     assert np.isnan(t_interval([0.3])["low"])
-    beyond = exposure.bias_table(ragged([[0, 1]]), np.array([0.1, 0.2]), [3]).iloc[0]
+    beyond = bias_at(3, [0.1, 0.2], [0, 1])
     assert beyond["users"] == 0
     assert np.isnan(beyond["bias"])
 
@@ -60,26 +71,25 @@ def test_class_boundaries():
 
 def test_top_k_equals_a_full_sort(world):
     ranker, log = (
-        ModelRanker(world.model("nrms"), len(world.corpus)),
+        world.ranker("nrms"),
         world.dev.take(np.arange(300)),
     )
     scores = ranker.scores(log)
-    found = np.take_along_axis(scores, ranker.top(log, 50), 1)
+    found = np.take_along_axis(scores, ranker.top(log, 50)[0], 1)
     np.testing.assert_allclose(found, -np.sort(-scores)[:, :50], atol=1e-6)
-    assert ranker.top(log, 10**6).shape == scores.shape
+    assert ranker.top(log, 10**6)[0].shape == scores.shape
 
 
 def test_opposite_biases_cancel_in_bias_but_not_in_user_bias():
-    sentiment = np.array([-0.8, -0.2, 0.4, 1.0])
-    row = exposure.bias_table(ragged([[0, 1, 2], [3, 2, 1]]), sentiment, [2]).iloc[0]
+    row = bias_at(2, [-0.8, -0.2, 0.4, 1.0], [0, 1, 2], [3, 2, 1])
     assert row[["mean_sentiment", "bias", "user_bias"]].tolist() == pytest.approx([0.1, 0, 0.6])
 
 
 def test_seeds_cannot_cancel():
     biases = {"nrms": [-0.2, -0.1, -0.3], "debiased": [0.03, -0.03, 0.0]}
-    runs = pd.MultiIndex.from_product([biases, range(3)], names=["model", "seed"])
+    runs = np.repeat([*biases], 3)
     values = np.ravel([*biases.values()])
-    measures = runs.to_frame(index=False).assign(measure="abs_bias@50", value=abs(values))
+    measures = {Measure("abs_bias", 50): pd.Series(abs(values), runs)}
     summary = over_seeds.summary_table(measures).set_index(["model", "measure"])
     assert summary.loc[("debiased", "reduction@50"), "mean"] == pytest.approx(0.9)
     # The delta method: 0.1 × √(cv² + cv²) over 3 seeds, on Welch's 3.2 degrees of freedom.
@@ -87,7 +97,9 @@ def test_seeds_cannot_cancel():
     assert summary.loc[("debiased", "reduction@50"), "high"] == pytest.approx(0.9 + margin)
     interval = summary.loc[("nrms", "abs_bias@50"), ["low", "high"]].tolist()
     assert interval == pytest.approx(stats.t.interval(0.95, 2, 0.2, 0.1 / 3**0.5))
-    compared = over_seeds.comparison_table("abs_bias@50", runs, np.tile(values, (9, 1)), np.ones(9))
+    compared = over_seeds.comparison_table(
+        Measure("abs_bias", 50), runs, np.tile(values, (9, 1)), np.ones(9)
+    )
     assert compared["difference"][0] == pytest.approx(0.02 - 0.2)
     expected = stats.ttest_ind(abs(values[3:]), abs(values[:3]), equal_var=False)
     found = compared.loc[0, ["p_value", "seed_low", "seed_high"]].tolist()
@@ -97,16 +109,18 @@ def test_seeds_cannot_cancel():
 def test_the_bootstrap_is_paired():
     rng = np.random.default_rng(0)
     user, gain = rng.normal(0, 1, 2000), rng.normal(0.01, 0.1, 2000)
-    runs = pd.MultiIndex.from_tuples([("nrms", 0), ("other", 0)], names=["model", "seed"])
-    row = over_seeds.comparison_table("auc", runs, np.c_[user, user + gain], np.ones(2000)).iloc[0]
+    runs = ["nrms", "other"]
+    row = over_seeds.comparison_table(
+        Measure("auc"), runs, np.c_[user, user + gain], np.ones(2000)
+    ).iloc[0]
     assert [row["low"], row["high"]] == pytest.approx(
         stats.ttest_1samp(gain, 0).confidence_interval(), abs=5e-4
     )
 
 
 def test_click_rates_and_their_tests(world):
-    table = clicks.class_table(world.train, world.corpus.sentiment)
-    classes = classify(world.corpus.sentiment)[world.train.candidates.values]
+    table = clicks.class_table(world.train, world.sentiment)
+    classes = world.sentiment.classes().values[world.train.candidates.values]
     first, second = (world.train.clicked.values[classes == n].astype(float) for n in (2, 3))
     assert table["click_rate"][2] == pytest.approx(first.mean())
     assert table["p_value"][2] == pytest.approx(
@@ -189,9 +203,9 @@ def test_leaderboard_ties_do_not_follow_the_files_order(tmp_path):
     assert 160 < zipfile.ZipFile("p.zip").read("prediction.txt").count(b"[1,2]") < 240
 
 
-def test_unscorable_impressions_are_left_out_and_counted(tmp_path, caplog):
-    score(tmp_path, "\ufeff7 [2, 3, 1]\r\n\r\n8 [2,1]", BEHAVIORS.replace("N2-1", "N2-0"))
-    assert "Left out 1 of 2" in caplog.text
+def test_unscorable_impressions_are_left_out_and_counted(tmp_path):
+    done = score(tmp_path, "\ufeff7 [2, 3, 1]\r\n\r\n8 [2,1]", BEHAVIORS.replace("N2-1", "N2-0"))
+    assert "Left out 1 of 2" in done.output
     assert pd.read_csv("out.csv")["value"].tolist() == [1, 1, 1, 1]
 
 

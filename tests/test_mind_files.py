@@ -5,17 +5,17 @@ import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from slantlab import files
 from slantlab.errors import InputError
-from slantlab.news import mind, prepare, pretrained
-from slantlab.news.dataset import Impressions
-from slantlab.news.other_scores import align_scores
+from slantlab.io import files
+from slantlab.news.formats import mind, pretrained
+from slantlab.news.formats.prepared import read_impressions, read_names, read_sentiment
+from slantlab.pipeline.stages import prepare
+from slantlab.pipeline.stages.sentiment import align_scores
 
 MENTION = {
     "Type": "P",
@@ -32,7 +32,7 @@ NEWS = (
 BEHAVIORS = (
     "1\tU1\t11/9/2019 1:05:58 PM\tN1 007\tN3-1 N1-0\n2\tU2\t11/9/2019 12:00:00 AM\t\t007-0 N3-1\n"
 )
-PARTS = [Path(f"{name}.parquet") for name in ("news", "words", "entities")]
+PARTS = [Path(f"{name}.parquet") for name in ("news", "names")]
 
 
 def prepared(news=NEWS, behaviors=BEHAVIORS, labelled=True):
@@ -45,7 +45,7 @@ def prepared(news=NEWS, behaviors=BEHAVIORS, labelled=True):
 
 def test_fields_mean_what_mind_says():
     news, log = prepared()
-    ids, words = news["news_id"].to_numpy(), pd.read_parquet(PARTS[1])["name"].to_numpy()
+    ids, words = news["news_id"].to_numpy(), read_names(PARTS[1])["words"].to_numpy()
     first = news.set_index("news_id").loc["N1"]
     assert first["title"] == '"No" says Ada Lovelace, twice'
     assert words[first["title_words"]].tolist() == ["no", "says", "ada", "lovelace", ",", "twice"]
@@ -91,7 +91,7 @@ def test_the_order_of_the_news_file_changes_nothing():
 def test_unlabelled_impressions_serve_for_prediction_only():
     bare = BEHAVIORS.replace("-1", "").replace("-0", "")
     prepared(behaviors=bare, labelled=False)
-    assert Impressions.load(Path("log.parquet")).candidates.lengths.tolist() == [2, 2]
+    assert read_impressions(Path("log.parquet")).candidates.lengths.tolist() == [2, 2]
     with pytest.raises(InputError, match=r"behaviors.tsv, line 1: .*unlabelled"):
         prepared(behaviors=bare)
 
@@ -140,23 +140,23 @@ def test_a_bad_file_names_its_line(news, behaviors, message):
 def test_word_vectors_are_aligned_or_refused():
     prepared()
     Path("v.txt").write_text("says 1 2\nother 0 0\nada 3 4\n")
-    pretrained.align_words(*PARTS[:2], Path("aligned"), Path("v.txt"))
+    prepare.align_words(*PARTS, Path("aligned"), Path("v.txt"))
     matrix, found = pretrained.align(["ada", "new", "says"], [Path("v.txt")], 300)
     assert matrix[found].tolist() == [[3, 4], [1, 2]]
     Path("v.txt").write_text("自由 1 2\n")
     with pytest.raises(InputError, match=r"v.txt: covers only 0.0%"):
-        pretrained.align_words(*PARTS[:2], Path("aligned"), Path("v.txt"))
+        prepare.align_words(*PARTS, Path("aligned"), Path("v.txt"))
 
 
 def test_a_second_scorer_must_cover_the_corpus():
     news, _ = prepared()
     scores = {"N3": 0.3, "007": -0.7, "N1": 0.1, "extra": 1}
     pd.Series(scores, name="sentiment").to_csv("s.tsv", sep="\t", index_label="news_id")
-    align_scores(Path("s.tsv"), PARTS[0], Path("s.npy"))
-    assert np.load("s.npy").tolist() == [scores[name] for name in news["news_id"]]
+    align_scores(Path("s.tsv"), PARTS[0], Path("aligned"))
+    assert read_sentiment("aligned").values.tolist() == [scores[name] for name in news["news_id"]]
     Path("s.tsv").write_text("news_id,sentiment\nN1,1\nN3,0\n")
     with pytest.raises(InputError, match="lacks 1 of the corpus's news, such as 007"):
-        align_scores(Path("s.tsv"), PARTS[0], Path("s.npy"))
+        align_scores(Path("s.tsv"), PARTS[0], Path("aligned"))
 
 
 def test_an_endless_line_is_refused_under_a_memory_cap():

@@ -1,23 +1,23 @@
 """Every model against its plain, padded version, and the properties that all must have."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
 import pytest
 import torch
 
 import plain
-from helpers import recipe
-from slantlab.news.batches import Batch, Sampler
-from slantlab.news.catalogue import ARCHITECTURES
-from slantlab.news.models import base, debiased, dkn, ebnr, stabilised
-from slantlab.news.ranking import ModelRanker
-from slantlab.news.trained import build
-from slantlab.news.training import Learner
+from helpers import TRAINED
+from slantlab.errors import InputError
+from slantlab.news.data import News
+from slantlab.news.models import adversarial, dkn, ebnr, stabilised
+from slantlab.news.models.catalogue import ARCHITECTURES
+from slantlab.news.models.objective import Step, softmax_loss
+from slantlab.news.ranking.rankers import ModelRanker
+from slantlab.news.training.batches import Batch, Sampler
+from slantlab.news.training.learner import Learner
+from slantlab.nn.sequences import Dropout
 from slantlab.ragged import Ragged
-from slantlab.sequences import Dropout
 
 every_model = pytest.mark.parametrize("name", ARCHITECTURES)
 
@@ -25,7 +25,7 @@ every_model = pytest.mark.parametrize("name", ARCHITECTURES)
 @pytest.fixture
 def batch(world):
     rows = np.r_[:20, np.flatnonzero(world.train.histories.lengths == 0)[:2]]
-    batch = next(Sampler(world.train, rows, 4, 100).batches(0, range(1)))
+    batch = next(Sampler(world.log("lstur"), rows, 4, 100).batches(0, range(1)))
     assert (batch.histories.lengths == 0).any()
     assert len(batch.impression) > len(batch.users)
     return batch
@@ -52,50 +52,56 @@ def assert_same_gradients(model, loss, plain_loss):
 
 @every_model
 def test_scores_and_gradients_equal_the_padded_model(world, batch, name):
-    model = shaken(world.model(name))
-    news = model.encode_news(batch.news)
-    scores = model.sample_scores(
-        model.encode_histories(news, batch.histories, batch.users), news, batch
-    )
+    model = shaken(world.objective(name))
+    news = model.recommender.encode_news(model.news.take(batch.news))
+    users = model.recommender.encode_histories(news, batch.histories, batch.users)
     expected = plain.scores(model, batch)
-    torch.testing.assert_close(scores, expected, atol=1e-4, rtol=1e-4)
-    assert_same_gradients(model, model.click_loss(news, batch), plain.click_loss(expected))
+    torch.testing.assert_close(
+        model.sample_scores(users, news, batch), expected, atol=1e-4, rtol=1e-4
+    )
+    assert_same_gradients(model, model.loss(news, Step(batch, 0, None)), plain.click_loss(expected))
 
 
 def test_debiased_steps_are_algorithm_1(world, batch):
-    model, steps = shaken(world.model("debiased", alpha=0.7, beta=1.3)), []
-    model.learn(batch, lambda player, loss: steps.append((player, loss)), 0)
-    adversarial, total = plain.debiased_losses(model, batch)
+    model, steps = shaken(world.objective("debiased", alpha=0.7, beta=1.3)), []
+    model.learn(Step(batch, 0, lambda player, loss: steps.append((player, loss))))
+    opposed, total = plain.debiased_losses(model, batch)
     assert [player for player, _ in steps] == ["discriminator", "model"]
-    torch.testing.assert_close(steps[0][1], adversarial)
+    torch.testing.assert_close(steps[0][1], opposed)
     assert_same_gradients(model, steps[1][1], total)
 
 
-def test_each_player_moves_only_its_own_weights(world, batch):
-    model = world.model("debiased")
+@pytest.mark.parametrize("name", ["debiased", "adversarial_lstur", "adversarial_ebnr"])
+def test_each_player_moves_only_its_own_weights(world, batch, name):
+    model = world.objective(name)
     learner, moved = Learner(model, 0.01, bf16=False), {}
 
     def descend(player, loss):
         before = {name: weight.clone() for name, weight in model.named_parameters()}
-        learner._descend(player, loss)
-        moved[player] = {
-            n.split(".")[0] for n, w in model.named_parameters() if not w.equal(before[n])
-        }
+        learner.descend(player, loss)
+        moved[player] = {n for n, w in model.named_parameters() if not w.equal(before[n])}
 
-    model.learn(batch, descend, 0)
-    assert moved["discriminator"] == {"discriminator"}
-    assert moved["model"] == {"words", "news_encoder", "user_encoder", "histories", "sentiment"}
+    model.learn(Step(batch, 0, descend))
+    assert moved["discriminator"] == {"discriminator.0.weight", "discriminator.0.bias"}
+    assert moved["model"] == dict(model.named_parameters()).keys() - moved["discriminator"]
+
+
+def test_a_model_without_a_user_vector_is_not_decomposed(world, batch):
+    with pytest.raises(InputError, match="DKN has no user vector"):
+        world.objective("adversarial_dkn")
+    whole = Learner(world.objective("adversarial_dkn", decompose=False), 0.01, bf16=False)
+    assert whole.learn(batch, 0)["discriminator_loss"].item() == pytest.approx(math.log(5), abs=0.3)
 
 
 def test_losses_on_hand_worked_cases():
     ln = math.log
-    assert base.softmax_loss(torch.tensor([[ln(2), 0, 0, 0, 0]])) == pytest.approx(-ln(2 / 6))
-    cosines = debiased.absolute_cosine(
+    assert softmax_loss(torch.tensor([[ln(2), 0, 0, 0, 0]])) == pytest.approx(-ln(2 / 6))
+    cosines = adversarial.absolute_cosine(
         torch.tensor([[3.0, 4], [1, 0]]), torch.tensor([[-4.0, -3], [0, 2]])
     )
     assert cosines.tolist() == pytest.approx([24 / 25, 0])
     guesses = torch.tensor([[ln(6), 0, 0, 0, 0], [0, 0, 0, 0, 0]])
-    loss = debiased.adversarial_loss(guesses, torch.tensor([0, 3]), torch.tensor([0.25, 0.75]))
+    loss = adversarial.adversarial_loss(guesses, torch.tensor([0, 3]), torch.tensor([0.25, 0.75]))
     assert loss == pytest.approx(-0.25 * ln(0.6) - 0.75 * ln(0.2))
 
 
@@ -122,35 +128,36 @@ def test_triplet_loss_rewards_categories_that_cluster():
 
 @every_model
 def test_scores_ignore_batch_mates_and_match_the_full_corpus(world, name):
-    model = shaken(world.model(name))
-    ranker, log = ModelRanker(model, len(world.corpus)), world.dev.take(np.arange(40))
+    model = shaken(world.objective(name))
+    ranker, log = world.ranker(name, model), world.dev.take(np.arange(40))
     together = log.candidates.with_values(ranker.impression_scores(log))
     from_corpus = ranker.scores(log)[log.candidates.owners, log.candidates.values]
     np.testing.assert_allclose(together.values, from_corpus, rtol=1e-4, atol=1e-4)
     for row in np.array([[0], [17], [39]]):
         alone = ranker.impression_scores(log.take(row))
         np.testing.assert_allclose(alone, together.take(row).values, rtol=1e-4, atol=1e-4)
-        torch.testing.assert_close(model.encode_news(row), ranker.news[row], rtol=1e-4, atol=1e-5)
+        vector = model.recommender.encode_news(model.news.take(row))
+        torch.testing.assert_close(vector, ranker.vectors[row], rtol=1e-4, atol=1e-5)
 
 
 @every_model
 def test_empty_titles_and_histories_give_finite_distinct_scores(world, name):
-    table = world.corpus.table
-    for column in ("title_words", "title_entities", "abstract_words"):
-        emptied = pa.array([[], *table[column].to_pylist()[1:]], table[column].type)
-        table = table.set_column(table.column_names.index(column), column, emptied)
-    model = build(replace(world.corpus, table=table), recipe(name))
+    log = world.log(name)
+    features = dict(log.news.features)
+    for feature in features.keys() & {"title_words", "title_entities", "abstract_words"}:
+        features[feature] = features[feature].filter(features[feature].owners > 0)
     cold = world.dev.take(np.flatnonzero(world.dev.histories.lengths == 0)[:1])
-    scores = ModelRanker(model, len(table)).scores(cold)
+    ranker = ModelRanker(world.objective(name).recommender, log.vocabulary, News(features))
+    scores = ranker.scores(cold)
     assert np.isfinite(scores).all()
-    assert len(np.unique(scores)) > 0.9 * len(table)
+    assert len(np.unique(scores)) > 0.9 * len(log.news)
 
 
-@every_model
+@pytest.mark.parametrize("name", TRAINED)
 def test_a_bf16_step_agrees_with_float32(world, batch, name, monkeypatch):
-    monkeypatch.setattr("slantlab.device.gains_from_bf16", lambda device: True)
+    monkeypatch.setattr("slantlab.nn.device.gains_from_bf16", lambda device: True)
     losses = [
-        Learner(world.model(name).eval(), 1e-3, bf16).learn(batch, 0)["loss"].item()
+        Learner(world.objective(name).eval(), 1e-3, bf16).learn(batch, 0)["loss"].item()
         for bf16 in (False, True)
     ]
     assert losses[1] == pytest.approx(losses[0], rel=0.03)
@@ -161,7 +168,7 @@ def test_dkn_weighs_the_history_by_the_candidate(world):
     history, candidates = torch.eye(2, 32), math.log(3) * torch.eye(2, 32)
     weights = dkn.history_weights((history @ candidates.T)[None])[0]
     torch.testing.assert_close(weights, torch.tensor([[0.75, 0.25], [0.25, 0.75]]))
-    model = world.model("dkn")
+    model = world.objective("dkn").recommender
     user = model.encode_histories(history, Ragged(np.array([0, 1]), np.array([2])), np.array([-1]))
     # One fixed user vector could give both candidates at most half.
     assert model.match(user, candidates)[0].tolist() == pytest.approx([0.75 * math.log(3)] * 2)

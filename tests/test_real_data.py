@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 
 from helpers import REAL, Prepared, needs_real_data, slantlab
-from slantlab.embeddings.antusd import read_antusd
-from slantlab.embeddings.association import associate
-from slantlab.embeddings.lists import Category, read_lists
-from slantlab.embeddings.space import SharedSpace
-from slantlab.news import clicks
-from slantlab.vectors import read_vectors
+from slantlab.embeddings.association.antusd import read_antusd
+from slantlab.embeddings.association.space import SharedSpace
+from slantlab.embeddings.association.tests import associate
+from slantlab.embeddings.word_lists import Category, read_word_lists
+from slantlab.io.vectors import find_words, read_vectors
+from slantlab.news.measures import clicks
 
 pytestmark = needs_real_data
 CHINESE = REAL / "chinese"
@@ -21,11 +21,11 @@ VECTORS = [CHINESE / f"vectors/{name}.txt.bz2" for name in ("peoples_daily", "wi
 
 def test_sentiment_of_the_mind_sample(tmp_path):
     sample = Prepared(REAL / "mind-sample", tmp_path, vectors=None, graph=False)
-    stages = clicks.stage_table(sample.train, sample.corpus.sentiment)
+    stages = clicks.stage_table(sample.train, sample.sentiment)
     assert stages["mean_sentiment"].tolist() == pytest.approx(
         [-0.0278580, 0.0076223, -0.0902901], abs=5e-8
     )
-    classes = clicks.class_table(sample.train, sample.corpus.sentiment)
+    classes = clicks.class_table(sample.train, sample.sentiment)
     assert classes["news"].tolist() == [6169, 12732, 30286, 11990, 4061]
     assert classes["click_rate"].tolist() == pytest.approx(
         [0.06783, 0.05219, 0.03513, 0.03372, 0.03085], abs=5e-6
@@ -44,7 +44,7 @@ def test_arbitrary_topics_rarely_stand_out_from_placebos():
     """Topics here are a random word's 15 nearest neighbours by raw cosine, in one or both files."""
     pair = [read_vectors(path) for path in VECTORS]
     words = np.array(sorted(set(pair[0].words) & set(pair[1].words)))
-    raw = [vectors.matrix[vectors.rows(words)] for vectors in pair]
+    raw = [vectors.matrix[find_words(words, vectors.words)] for vectors in pair]
     units = [matrix / np.linalg.norm(matrix, axis=1, keepdims=True) for matrix in raw]
     bases = {"peoples_daily": units[0], "wikipedia": units[1], "both": np.hstack(units)}
     topics = {
@@ -55,7 +55,7 @@ def test_arbitrary_topics_rarely_stand_out_from_placebos():
         for name, basis in bases.items()
         for number, seed in enumerate(np.random.default_rng(1).choice(len(words), 600, False))
     }
-    propaganda = read_lists(CHINESE / "words.yaml").attributes["propaganda"]
+    propaganda = read_word_lists(CHINESE / "words.yaml").attributes["propaganda"]
     attributes = {"propaganda": (propaganda.positive, propaganda.negative)}
     attributes["evaluative"] = read_antusd(CHINESE / "opinion_word_simplified.csv")
     assert [len(words) for words in attributes["evaluative"]] == [9358, 11754]

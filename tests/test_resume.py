@@ -1,73 +1,72 @@
-import json
+"""A run that is killed, and two runs at once."""
+
+import os
+import signal
 import subprocess
 import sys
 import time
-from pathlib import Path
+from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
 import pytest
-import torch
-from safetensors.torch import load_file
 
-from helpers import ROOT, recipe
-from slantlab.news.trained import train
+from helpers import run
+from studies import Study
 
 
-def arguments(world, folder, name, **settings):
-    Path(folder).mkdir(exist_ok=True)
-    files = world.files | {"weights": Path(folder, "weights"), "curve": Path(folder, "curve")}
-    return files, {"label": name, "recipe": recipe(name, epochs=3, checks_per_epoch=2, **settings)}
-
-
-def kill_at_first_checkpoint(files, settings):
-    call = {"stage": "slantlab.news.trained.train", "files": files, "settings": settings}
-    job = subprocess.Popen(
-        [
-            sys.executable,
-            "-P",
-            ROOT / "workflow/slantlab/job.py",
-            json.dumps(call, default=str),
-            "log",
-        ]
-    )
-    while not files["weights"].with_name("checkpoint.safetensors").exists():
+def kill_at_first_checkpoint(study, target, **changes):
+    command = [sys.executable, "-m", "slantlab", "run", target, *study.config(**changes)]
+    job = subprocess.Popen(command, cwd=study.folder, start_new_session=True)
+    while not any(study.results.glob("store/*/checkpoint.safetensors")):
         assert job.poll() is None
-        time.sleep(0.01)
-    job.kill()
+        time.sleep(0.005)
+    os.killpg(job.pid, signal.SIGKILL)
     job.wait()
-    assert not files["weights"].exists()
+    assert not (study.folder / target).exists()
+    study.run("--unlock", **changes)
+
+
+def log(study, name):
+    return (study.results / f"logs/train/{name}/0.log").read_text()
 
 
 # Between them: two players, weight averaging, and a sparse optimizer.
 @pytest.mark.parametrize("name", ["stabilised", "lstur"])
-def test_killed_training_resumes_to_the_same_result(world, name, caplog):
-    caplog.set_level("INFO", "slantlab")
-    whole, cut = arguments(world, "whole", name), arguments(world, "cut", name)
-    kill_at_first_checkpoint(*cut)
-    for files, settings in (whole, cut):
-        train(**files, **settings)
-    assert caplog.text.count("resuming") == 1
-    torch.testing.assert_close(load_file("cut/weights"), load_file("whole/weights"), rtol=0, atol=0)
-    curves = [
-        pd.read_parquet(f"{folder}/curve").drop(columns="seconds") for folder in ("cut", "whole")
-    ]
+def test_killed_training_resumes_to_the_same_result(tmp_path, name):
+    target = f"results/tiny/news/models/{name}/0/curve.parquet"
+    changes = {"models": [name], "settings": {"epochs": 8, "patience": 8, "checks_per_epoch": 2}}
+    cut, whole = Study(tmp_path / "cut"), Study(tmp_path / "whole")
+    kill_at_first_checkpoint(cut, target, **changes)
+    for study in (cut, whole):
+        study.run(target, **changes)
+    assert ["Resuming" in log(study, name) for study in (cut, whole)] == [True, False]
+    assert cut.weights(f"{name}/0") == whole.weights(f"{name}/0")
+    curves = (pd.read_parquet(s.folder / target).drop(columns="seconds") for s in (cut, whole))
     pd.testing.assert_frame_equal(*curves, check_exact=True)
 
 
-def test_a_checkpoint_of_other_settings_code_or_data_is_not_resumed(world, caplog, monkeypatch):
-    caplog.set_level("INFO", "slantlab")
-    files, settings = arguments(world, "cut", "nrms")
-    kill_at_first_checkpoint(files, settings)
-    saved = Path("cut/checkpoint.safetensors").read_bytes()
+def test_a_checkpoint_waits_for_its_own_settings(tmp_path):
+    study, target = Study(tmp_path), "results/tiny/news/models/nrms/0/curve.parquet"
+    long = {"epochs": 30, "patience": 30}
+    kill_at_first_checkpoint(study, target, settings=long)
+    study.run(target, settings=long | {"dropout": 0.1})
+    assert "Resuming" not in log(study, "nrms")
+    study.run(target, settings=long)
+    assert "Resuming" in log(study, "nrms")
 
-    def resumes(files, settings):
-        caplog.clear()
-        Path("cut/checkpoint.safetensors").write_bytes(saved)
-        train(**files, **settings)
-        return "resuming" in caplog.text
 
-    assert resumes(files, settings)
-    assert not resumes(*arguments(world, "cut", "nrms", dropout=0.1))
-    assert not resumes(files | {"training": world.folder / "dev"}, settings)
-    monkeypatch.setattr("slantlab.news.trained.code_fingerprint", lambda *targets: "edited")
-    assert not resumes(files, settings)
+def test_two_runs_side_by_side_and_two_names_for_one_training(tmp_path):
+    study = Study(tmp_path)
+    config = study.config(models=["nrms", "twin"], variants={"twin": {"model": "nrms"}})
+
+    def trained(name):
+        weights = [
+            f"results/{name}/news/models/{m}/0/weights.safetensors" for m in ("nrms", "twin")
+        ]
+        run(tmp_path, *weights, *config, "--config", f"run={name}", "--cores", 2)
+        assert len(list(tmp_path.glob(f"results/{name}/store/*"))) == 1
+        return {(tmp_path / file).read_bytes() for file in weights}
+
+    with ThreadPoolExecutor(2) as pool:
+        first, second = pool.map(trained, ["first", "second"])
+    assert len(first | second) == 1

@@ -9,10 +9,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from slantlab.embeddings.antusd import read_antusd
-from slantlab.embeddings.lists import read_lists
+from slantlab.embeddings.association.antusd import read_antusd
+from slantlab.embeddings.word_lists import read_word_lists
 from slantlab.errors import InputError
-from slantlab.tables import read_result, read_table, write_csv
+from slantlab.io.results import read_result
+from slantlab.io.tables import read_table, write_csv
 
 
 def table(text, name="t.csv", encoding="utf-8"):
@@ -107,7 +108,7 @@ def test_any_rows_survive_the_csv_module(rows, delimiter, quoting):
 def lists(targets):
     text = f"\ufefftargets:\r\n{targets}\r\nattributes: {{a: {{positive: [yes], negative: [no]}}}}"
     Path("w.yaml").write_text(text)
-    return read_lists(Path("w.yaml"))
+    return read_word_lists(Path("w.yaml"))
 
 
 def test_yaml_words_stay_words():

@@ -12,9 +12,9 @@ from gensim.models import KeyedVectors
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from slantlab import files
 from slantlab.errors import InputError
-from slantlab.vectors import read_vectors
+from slantlab.io import files
+from slantlab.io.vectors import read_vectors
 
 WORDS, MATRIX = ["NA", '"', "自由", "007"], np.arange(12, dtype="f").reshape(4, 3) / 4 - 1
 GLOVE = "".join(
@@ -73,7 +73,7 @@ def test_every_form_gives_the_same_vectors(name):
 @pytest.mark.parametrize("name", ["v.txt", "v.bin", "v.bin.gz"])
 def test_files_from_gensim_read_as_it_wrote_them(name, monkeypatch):
     monkeypatch.setattr(files, "CHUNK_BYTES", 999)
-    monkeypatch.setattr("slantlab.vectors.CHUNK_BYTES", 999)
+    monkeypatch.setattr("slantlab.io.vectors.CHUNK_BYTES", 999)
     written = KeyedVectors(20)
     written.add_vectors(
         [f"词{n}" for n in range(500)], np.random.default_rng(0).normal(size=(500, 20))

@@ -1,12 +1,22 @@
-# Segmenting and classifying depend on the target words alone, which their params hold.
-TARGET_WORDS = ancient(EMBEDDINGS.words) if EMBEDDINGS.targets else EMBEDDINGS.words
+STUDY = CONFIG.embeddings
+MATRIX = f"{RESULTS}/embeddings/vectors/{{source}}/matrix.npy"
+VOCABULARY = f"{RESULTS}/embeddings/vectors/{{source}}/words.parquet"
+
+
+wildcard_constraints:
+    source=one_of(EMBEDDINGS.sources),
 
 
 rule generate_embeddings:
     output:
-        files=EMBEDDINGS.generated_files,
+        files=expand(
+            f"{EMBEDDINGS.generated}/{{file}}",
+            file=["reference.txt", "slanted.bin.gz", "words.yaml", "headlines.csv"],
+        ),
     log:
-        f"{LOGS}/generate_embeddings.log",
+        f"{RESULTS}/logs/generate_embeddings.log",
+    benchmark:
+        f"{RESULTS}/logs/generate_embeddings.tsv"
     localrule: True
     conda:
         ENVIRONMENT
@@ -14,19 +24,22 @@ rule generate_embeddings:
     resources:
         **RUN.needs(),
     params:
-        **RUN.stage("synthetic.embeddings.generate"),
+        call=RUN.stage("generate.embeddings", folder=EMBEDDINGS.generated),
     shell:
-        "{params.command} {log:q}"
+        JOB
 
 
-rule store_vectors:
+rule convert_vectors:
     input:
-        file=EMBEDDINGS.file,
+        file=lambda wildcards: EMBEDDINGS.vectors[wildcards.source],
+        after=VECTORS_UPGRADED,
     output:
-        matrix=f"{EMBEDDINGS.folder}/vectors/{{source}}/matrix.npy",
-        vocabulary=f"{EMBEDDINGS.folder}/vectors/{{source}}/words.parquet",
+        matrix=MATRIX,
+        vocabulary=VOCABULARY,
     log:
-        f"{LOGS}/store_vectors/{{source}}.log",
+        f"{RESULTS}/logs/convert_vectors/{{source}}.log",
+    benchmark:
+        f"{RESULTS}/logs/convert_vectors/{{source}}.tsv"
     wildcard_constraints:
         source=one_of(EMBEDDINGS.vectors),
     conda:
@@ -35,93 +48,79 @@ rule store_vectors:
     resources:
         **RUN.needs(mem_mb=(1000, 5), minutes=(10, 0.02)),
     params:
-        **RUN.stage("embeddings.store.store_vectors", EMBEDDINGS.shape, reads=EMBEDDINGS.file),
+        call=RUN.stage("vectors.convert_vectors", shape=EMBEDDINGS.shape),
     shell:
-        "{params.command} {log:q}"
+        JOB
 
 
 rule segment_corpus:
     input:
-        corpus=EMBEDDINGS.file,
-        words=TARGET_WORDS,
+        text=lambda wildcards: EMBEDDINGS.corpora[wildcards.source],
+        words=EMBEDDINGS.words,
+        after=VECTORS_UPGRADED,
     output:
-        tokens=f"{EMBEDDINGS.folder}/tokens/{{source}}.txt",
+        tokens=f"{RESULTS}/embeddings/tokens/{{source}}.txt",
     log:
-        f"{LOGS}/segment_corpus/{{source}}.log",
+        f"{RESULTS}/logs/segment_corpus/{{source}}.log",
+    benchmark:
+        f"{RESULTS}/logs/segment_corpus/{{source}}.tsv"
     conda:
         ENVIRONMENT
     threads: threads_by_size(mb_per_thread=2, most=16)
     resources:
         **RUN.needs(mem_mb=(4000, 0), minutes=(10, 0.05)),
     params:
-        **RUN.stage(
-            "embeddings.corpus.segment_corpus",
-            EMBEDDINGS.segmenting,
-            reads=EMBEDDINGS.file,
-            uses=EMBEDDINGS.targets,
+        call=RUN.stage(
+            "segment.corpus",
+            counts_as=EMBEDDINGS.only_targets,
+            language=STUDY.language,
+            encoding=lambda wildcards: EMBEDDINGS.sources[wildcards.source].encoding,
         ),
     shell:
-        "{params.command} {log:q}"
+        JOB
 
 
+# As with a recommender, the vectors go into the store, and the next rule links them.
 rule train_vectors:
     input:
         tokens=rules.segment_corpus.output.tokens,
     output:
-        matrix=f"{EMBEDDINGS.folder}/vectors/{{source}}/matrix.npy",
-        vocabulary=f"{EMBEDDINGS.folder}/vectors/{{source}}/words.parquet",
+        ticket=f"{RESULTS}/embeddings/tickets/{{source}}.json",
     log:
-        f"{LOGS}/train_vectors/{{source}}.log",
-    wildcard_constraints:
-        source=one_of(EMBEDDINGS.corpora),
+        f"{RESULTS}/logs/train_vectors/{{source}}.log",
+    benchmark:
+        f"{RESULTS}/logs/train_vectors/{{source}}.tsv"
     conda:
         ENVIRONMENT
-    threads: CONFIG.embeddings.skip_gram.workers
+    threads: STUDY.skip_gram.workers
     resources:
         **RUN.needs(mem_mb=(2000, 2), minutes=(10, 0.4)),
     params:
-        **RUN.stage(
-            "embeddings.corpus.train_vectors",
-            CONFIG.embeddings.skip_gram.model_dump() | dict(seed=CONFIG.embeddings.seed),
+        call=RUN.stage(
+            "train_vectors.train_vectors",
+            code=EMBEDDINGS.training_code,
+            store=STORE,
+            name=lambda wildcards: wildcards.source,
+            skip_gram=STUDY.skip_gram,
+            seed=STUDY.seed,
         ),
     shell:
-        "{params.command} {log:q}"
+        JOB
 
 
-rule test_association:
+rule link_vectors:
     input:
-        stores=lambda wildcards: EMBEDDINGS.stores(wildcards.source, CONFIG.embeddings.reference),
-        words=EMBEDDINGS.words,
-        lexicons=EMBEDDINGS.lexicons,
+        ticket=rules.train_vectors.output.ticket,
     output:
-        association=f"{EMBEDDINGS.folder}/association/{{source}}/tests.parquet",
-        word_scores=f"{EMBEDDINGS.folder}/association/{{source}}/words.parquet",
+        matrix=MATRIX,
+        vocabulary=VOCABULARY,
+        note=f"{RESULTS}/embeddings/vectors/{{source}}/training.json",
     log:
-        f"{LOGS}/test_association/{{source}}.log",
-    conda:
-        ENVIRONMENT
-    threads: threads_by_size(mb_per_thread=200, most=4)
-    resources:
-        **RUN.needs(mem_mb=(1500, 3), minutes=(10, 0.01)),
-    params:
-        **RUN.stage(
-            "embeddings.compare.compare_stores",
-            CONFIG.embeddings.model_dump(include=["placebos", "seed"]),
-            reads=[EMBEDDINGS.words, EMBEDDINGS.lexicons],
-        ),
-    shell:
-        "{params.command} {log:q}"
-
-
-rule tabulate_association:
-    input:
-        tests=expand(rules.test_association.output.association, source=EMBEDDINGS.compared),
-        scores=expand(rules.test_association.output.word_scores, source=EMBEDDINGS.compared),
-    output:
-        association=f"{RUN.folder}/tables/association.csv",
-        word_scores=f"{RUN.folder}/tables/association_words.csv",
-    log:
-        f"{LOGS}/tabulate_association.log",
+        f"{RESULTS}/logs/link_vectors/{{source}}.log",
+    benchmark:
+        f"{RESULTS}/logs/link_vectors/{{source}}.tsv"
+    wildcard_constraints:
+        source=one_of(EMBEDDINGS.corpora),
     localrule: True
     conda:
         ENVIRONMENT
@@ -129,6 +128,61 @@ rule tabulate_association:
     resources:
         **RUN.needs(),
     params:
-        **RUN.stage("embeddings.gather.gather"),
+        call=RUN.stage("link.link", store=STORE),
     shell:
-        "{params.command} {log:q}"
+        JOB
+
+
+rule test_association:
+    input:
+        matrices=[MATRIX, MATRIX.format(source=STUDY.reference)],
+        vocabularies=[VOCABULARY, VOCABULARY.format(source=STUDY.reference)],
+        words=EMBEDDINGS.words,
+        lexicons=EMBEDDINGS.lexicons,
+    output:
+        tests=f"{RESULTS}/embeddings/association/{{source}}/tests.parquet",
+        word_scores=f"{RESULTS}/embeddings/association/{{source}}/words.parquet",
+    log:
+        f"{RESULTS}/logs/test_association/{{source}}.log",
+    benchmark:
+        f"{RESULTS}/logs/test_association/{{source}}.tsv"
+    conda:
+        ENVIRONMENT
+    threads: threads_by_size(mb_per_thread=200, most=4)
+    resources:
+        **RUN.needs(mem_mb=(1500, 3), minutes=(10, 0.01)),
+    params:
+        call=RUN.stage(
+            "association.associate",
+            names=lambda wildcards: [wildcards.source, STUDY.reference],
+            placebos=STUDY.placebos,
+            seed=STUDY.seed,
+        ),
+    shell:
+        JOB
+
+
+rule tabulate_association:
+    input:
+        tests=expand(rules.test_association.output.tests, source=EMBEDDINGS.compared),
+        word_scores=expand(rules.test_association.output.word_scores, source=EMBEDDINGS.compared),
+    output:
+        **RUN.tables("association", "association_words"),
+    log:
+        f"{RESULTS}/logs/tabulate_association.log",
+    benchmark:
+        f"{RESULTS}/logs/tabulate_association.tsv"
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **RUN.needs(),
+    params:
+        call=RUN.stage("association_tables.tabulate"),
+    shell:
+        JOB
+
+
+TABLES["embeddings"] |= dict(rules.tabulate_association.output.items())
+TRAINED["embeddings"] = expand(rules.link_vectors.output, source=EMBEDDINGS.corpora)

@@ -1,42 +1,43 @@
 from snakemake.settings.types import DeploymentMethod
 
-from slantlab.config import load_config
-from slantlab.embeddings.plan import EmbeddingsPlan
 from slantlab.errors import stop_on_fault
-from slantlab.licence import require_licence
-from slantlab.locations import PACKAGE, WORKFLOW
-from slantlab.news.plan import MIND_FILES, NewsPlan
-from slantlab.rules import Run, one_of, threads_by_size
+from slantlab.io.locations import PACKAGE, WORKFLOW
+from slantlab.pipeline.config import load_config
+from slantlab.pipeline.embeddings_plan import EmbeddingsPlan
+from slantlab.pipeline.fingerprint import code_fingerprint
+from slantlab.pipeline.news_plan import MIND_FILES, NewsPlan
+from slantlab.pipeline.rules import Run, one_of, threads_by_size
+from slantlab.pipeline.supervisor import Supervisor
+from slantlab.pipeline.upgrade import models_of_0_1, vectors_of_0_1
 
 with stop_on_fault():
     CONFIG = load_config(config)
     RUN = Run(CONFIG, DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method)
     NEWS = CONFIG.news and NewsPlan(RUN, CONFIG.news)
     EMBEDDINGS = CONFIG.embeddings and EmbeddingsPlan(RUN, CONFIG.embeddings)
+    SUPERVISOR = Supervisor(workflow, RUN)
 
 STUDIES = {name: plan for name, plan in dict(news=NEWS, embeddings=EMBEDDINGS).items() if plan}
-LOGS = f"{RUN.folder}/logs"
+# Each study's tables by name, and the files of its trainings. Their rules add them here.
+TABLES, TRAINED = {study: {} for study in STUDIES}, {}
+RESULTS, STORE = RUN.folder, f"{RUN.folder}/store"
 ENVIRONMENT = str(WORKFLOW / "envs/slantlab.yaml")
-CLAIMS = str(WORKFLOW / "config/claims.yaml")
-TEMPLATES = sorted(map(str, PACKAGE.glob("report/templates/*")))
+# Every rule runs this, with its own `call`. docs/architecture.md follows one down to its function.
+JOB = RUN.job_command + " {params.call:q} {log:q}"
 
 
 wildcard_constraints:
-    seed=r"\d+",
-    split="train|dev|test",
-    model=r"[\w.+-]+",
-    source=r"[\w.-]+",
     name=r"[\w.-]+",
 
 
 onstart:
     with stop_on_fault():
-        require_licence(
-            job.wildcards.name for job in workflow.dag.needrun_jobs() if job.name == "fetch"
-        )
+        SUPERVISOR.start()
 
 
 onsuccess:
-    if not workflow.remote_exec:
-        with_report = any(job.name == "write_report" for job in workflow.dag.jobs)
-        print(RUN.whereabouts(with_report), file=sys.stderr)
+    SUPERVISOR.finish(succeeded=True)
+
+
+onerror:
+    SUPERVISOR.finish(succeeded=False)

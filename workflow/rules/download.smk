@@ -1,8 +1,12 @@
 rule fetch:
+    input:
+        unpack(RUN.local_copy),
     output:
-        link=f"{RUN.folder}/downloads/{{name}}/{{file}}",
+        link=f"{RESULTS}/downloads/{{name}}/{{file}}",
     log:
-        f"{LOGS}/fetch/{{name}}/{{file}}.log",
+        f"{RESULTS}/logs/fetch/{{name}}/{{file}}.log",
+    benchmark:
+        f"{RESULTS}/logs/fetch/{{name}}/{{file}}.tsv"
     localrule: True
     conda:
         ENVIRONMENT
@@ -10,9 +14,13 @@ rule fetch:
     resources:
         **RUN.needs(minutes=(240, 0)),
     params:
-        **RUN.stage("download.download", RUN.download, reads=RUN.local_copy),
+        call=RUN.stage(
+            "fetch.fetch",
+            name=lambda wildcards: wildcards.name,
+            download=lambda wildcards: CONFIG.downloads[wildcards.name],
+        ),
     shell:
-        "{params.command} {log:q}"
+        JOB
 
 
 rule download:

@@ -1,69 +1,106 @@
 rule prepare_headlines:
     input:
         **EMBEDDINGS.labelled,
-        words=TARGET_WORDS,
+        words=EMBEDDINGS.words,
     output:
-        headlines=f"{EMBEDDINGS.folder}/headlines.parquet",
-        counts=f"{EMBEDDINGS.folder}/headline_counts.parquet",
+        headlines=f"{RESULTS}/embeddings/headlines.parquet",
+        counts=f"{RESULTS}/embeddings/headline_counts.parquet",
     log:
-        f"{LOGS}/prepare_headlines.log",
+        f"{RESULTS}/logs/prepare_headlines.log",
+    benchmark:
+        f"{RESULTS}/logs/prepare_headlines.tsv"
     conda:
         ENVIRONMENT
     threads: 1
     resources:
         **RUN.needs(mem_mb=(1000, 50), minutes=(10, 0.1)),
     params:
-        **RUN.stage(
-            "embeddings.headlines.prepare_headlines",
-            dict(language=CONFIG.embeddings.language, encoding=EMBEDDINGS.headlines.encoding),
-            reads=EMBEDDINGS.labelled,
-            uses=EMBEDDINGS.targets,
+        call=RUN.stage(
+            "segment.headlines",
+            counts_as=EMBEDDINGS.only_targets,
+            language=STUDY.language,
+            encoding=STUDY.headlines.encoding,
         ),
     shell:
-        "{params.command} {log:q}"
+        JOB
 
 
 rule classify_headlines:
     input:
         headlines=rules.prepare_headlines.output.headlines,
-        words=TARGET_WORDS,
-        stores=EMBEDDINGS.stores(),
+        words=EMBEDDINGS.words,
+        matrices=expand(MATRIX, source=EMBEDDINGS.names),
+        vocabularies=expand(VOCABULARY, source=EMBEDDINGS.names),
     output:
-        predictions=f"{EMBEDDINGS.folder}/predictions/{{source}}/{{vocabulary}}-{{classes}}-{{classifier}}.parquet",
+        predictions=f"{RESULTS}/embeddings/predictions/{{source}}/{{vocabulary}}-{{classes}}-{{classifier}}.parquet",
     log:
-        f"{LOGS}/classify_headlines/{{source}}/{{vocabulary}}-{{classes}}-{{classifier}}.log",
+        f"{RESULTS}/logs/classify_headlines/{{source}}/{{vocabulary}}-{{classes}}-{{classifier}}.log",
+    benchmark:
+        f"{RESULTS}/logs/classify_headlines/{{source}}/{{vocabulary}}-{{classes}}-{{classifier}}.tsv"
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        **RUN.needs(mem_mb=(2000, 1), minutes=(60, 0.02), gpu=EMBEDDINGS.is_neural),
+        **RUN.needs(
+            mem_mb=(2000, 1),
+            minutes=(60, 0.02),
+            gpu=lambda wildcards: wildcards.classifier == "textcnn",
+        ),
     params:
-        **RUN.stage(
-            "embeddings.classify.classify",
-            EMBEDDINGS.classifying,
-            imports=EMBEDDINGS.classifier,
-            uses=EMBEDDINGS.targets,
+        call=RUN.stage(
+            "classify.classify",
+            code=EMBEDDINGS.classifier_code,
+            counts_as=EMBEDDINGS.only_targets,
+            names=EMBEDDINGS.names,
+            source=lambda wildcards: wildcards.source,
+            setting=lambda wildcards: [
+                wildcards.vocabulary,
+                wildcards.classes,
+                wildcards.classifier,
+            ],
+            function=EMBEDDINGS.classifier,
+            options=EMBEDDINGS.classifier_options,
+            training_size=STUDY.headlines.training_size,
+            seed=STUDY.seed,
         ),
     shell:
-        "{params.command} {log:q}"
+        JOB
 
 
 rule tabulate_headlines:
     input:
         **rules.prepare_headlines.output,
-        words=TARGET_WORDS,
-        stores=EMBEDDINGS.stores(),
-        predictions=EMBEDDINGS.predictions,
+        words=EMBEDDINGS.words,
+        matrices=expand(MATRIX, source=EMBEDDINGS.names),
+        vocabularies=expand(VOCABULARY, source=EMBEDDINGS.names),
+        predictions=expand(
+            rules.classify_headlines.output.predictions,
+            vocabulary=STUDY.headlines.vocabulary,
+            classes=STUDY.headlines.classes,
+            classifier=STUDY.headlines.classifiers,
+            source=EMBEDDINGS.names,
+        ),
     output:
-        tables=EMBEDDINGS.headline_tables,
+        **RUN.tables("headline_accuracy", "headline_effects", "headline_disagreements"),
+        **RUN.tables("headline_coverage", "headline_counts"),
     log:
-        f"{LOGS}/tabulate_headlines.log",
+        f"{RESULTS}/logs/tabulate_headlines.log",
+    benchmark:
+        f"{RESULTS}/logs/tabulate_headlines.tsv"
     conda:
         ENVIRONMENT
     threads: 1
     resources:
         **RUN.needs(mem_mb=(1500, 0.5), minutes=(20, 0)),
     params:
-        **RUN.stage("embeddings.tabulate.tabulate", uses=EMBEDDINGS.targets),
+        call=RUN.stage(
+            "headline_tables.tabulate",
+            counts_as=EMBEDDINGS.only_targets,
+            names=EMBEDDINGS.names,
+            predicted=EMBEDDINGS.predictions,
+        ),
     shell:
-        "{params.command} {log:q}"
+        JOB
+
+
+TABLES["embeddings"] |= dict(rules.tabulate_headlines.output.items())

@@ -1,8 +1,16 @@
 rule generate_news:
     output:
-        files=NEWS.generated_files,
+        files=[
+            f"{NEWS.generated}/word-vectors.txt",
+            f"{NEWS.generated}/triples.tsv",
+            *expand(
+                f"{NEWS.generated}/{{split}}/{{file}}", split=["train", "dev"], file=MIND_FILES
+            ),
+        ],
     log:
-        f"{LOGS}/generate_news.log",
+        f"{RESULTS}/logs/generate_news.log",
+    benchmark:
+        f"{RESULTS}/logs/generate_news.tsv"
     localrule: True
     conda:
         ENVIRONMENT
@@ -10,9 +18,9 @@ rule generate_news:
     resources:
         **RUN.needs(),
     params:
-        **RUN.stage("synthetic.news.generate"),
+        call=RUN.stage("generate.news", folder=NEWS.generated),
     shell:
-        "{params.command} {log:q}"
+        JOB
 
 
 if NEWS.archives:
@@ -23,112 +31,126 @@ if NEWS.archives:
         output:
             files=[f"{NEWS.mind}/{{split}}/{name}" for name in MIND_FILES],
         log:
-            f"{LOGS}/unpack_mind/{{split}}.log",
+            f"{RESULTS}/logs/unpack_mind/{{split}}.log",
+        benchmark:
+            f"{RESULTS}/logs/unpack_mind/{{split}}.tsv"
         conda:
             ENVIRONMENT
         threads: 1
         resources:
             **RUN.needs(minutes=(10, 0.02)),
         params:
-            **RUN.stage("download.unpack"),
+            call=RUN.stage("fetch.unpack"),
         shell:
-            "{params.command} {log:q}"
+            JOB
 
 
 rule prepare_news:
     input:
         files=NEWS.of_all_splits("news.tsv"),
+        after=NEWS_UPGRADED,
     output:
-        news=f"{NEWS.data}/news.parquet",
-        vocabulary=f"{NEWS.data}/vocabulary.parquet",
-        entities=f"{NEWS.data}/entities.parquet",
+        news=f"{RESULTS}/news/data/news.parquet",
+        names=f"{RESULTS}/news/data/names.parquet",
     log:
-        f"{LOGS}/prepare_news.log",
+        f"{RESULTS}/logs/prepare_news.log",
+    benchmark:
+        f"{RESULTS}/logs/prepare_news.tsv"
     conda:
         ENVIRONMENT
     threads: 1
     resources:
         **RUN.needs(mem_mb=(1000, 10), minutes=(10, 0.02)),
     params:
-        **RUN.stage("news.prepare.prepare_news", reads=NEWS.of_all_splits("news.tsv")),
+        call=RUN.stage("prepare.prepare_news"),
     shell:
-        "{params.command} {log:q}"
+        JOB
 
 
 rule score_sentiment:
     input:
         news=rules.prepare_news.output.news,
     output:
-        scored=f"{NEWS.data}/sentiment.parquet",
+        sentiment=f"{RESULTS}/news/data/sentiment.parquet",
     log:
-        f"{LOGS}/score_sentiment.log",
+        f"{RESULTS}/logs/score_sentiment.log",
+    benchmark:
+        f"{RESULTS}/logs/score_sentiment.tsv"
     conda:
         ENVIRONMENT
     threads: 1
     resources:
         **RUN.needs(mem_mb=(1000, 5), minutes=(10, 0.05)),
     params:
-        **RUN.stage("news.sentiment.score_titles"),
+        call=RUN.stage("sentiment.score_titles"),
     shell:
-        "{params.command} {log:q}"
+        JOB
 
 
 rule prepare_impressions:
     input:
-        file=NEWS.behaviors,
+        behaviors=lambda wildcards: NEWS.files[wildcards.split]["behaviors.tsv"],
         news=rules.prepare_news.output.news,
     output:
-        impressions=f"{NEWS.data}/impressions-{{split}}.parquet",
+        impressions=f"{RESULTS}/news/data/impressions-{{split}}.parquet",
     log:
-        f"{LOGS}/prepare_impressions/{{split}}.log",
+        f"{RESULTS}/logs/prepare_impressions/{{split}}.log",
+    benchmark:
+        f"{RESULTS}/logs/prepare_impressions/{{split}}.tsv"
     conda:
         ENVIRONMENT
     threads: 1
     resources:
         **RUN.needs(minutes=(10, 0.01)),
     params:
-        **RUN.stage("news.prepare.prepare_impressions", NEWS.preparing, reads=NEWS.behaviors),
+        call=RUN.stage(
+            "prepare.prepare_impressions", labelled=lambda wildcards: wildcards.split != "test"
+        ),
     shell:
-        "{params.command} {log:q}"
+        JOB
 
 
 rule align_words:
     input:
         **NEWS.word_vectors,
         news=rules.prepare_news.output.news,
-        vocabulary=rules.prepare_news.output.vocabulary,
+        names=rules.prepare_news.output.names,
     output:
-        aligned=f"{NEWS.data}/words.safetensors",
+        aligned=f"{RESULTS}/news/data/words.safetensors",
     log:
-        f"{LOGS}/align_words.log",
+        f"{RESULTS}/logs/align_words.log",
+    benchmark:
+        f"{RESULTS}/logs/align_words.tsv"
     conda:
         ENVIRONMENT
     threads: 2
     resources:
         **RUN.needs(mem_mb=(1500, 0.2), minutes=(10, 0.01)),
     params:
-        **RUN.stage("news.pretrained.align_words", reads=NEWS.word_vectors),
+        call=RUN.stage("prepare.align_words"),
     shell:
-        "{params.command} {log:q}"
+        JOB
 
 
 rule align_entities:
     input:
-        entities=rules.prepare_news.output.entities,
-        files=NEWS.entity_vectors,
+        names=rules.prepare_news.output.names,
+        entity_vectors=NEWS.of_all_splits("entity_embedding.vec"),
     output:
-        aligned=f"{NEWS.data}/entities.safetensors",
+        aligned=f"{RESULTS}/news/data/entities.safetensors",
     log:
-        f"{LOGS}/align_entities.log",
+        f"{RESULTS}/logs/align_entities.log",
+    benchmark:
+        f"{RESULTS}/logs/align_entities.tsv"
     conda:
         ENVIRONMENT
     threads: 1
     resources:
         **RUN.needs(mem_mb=(1000, 2)),
     params:
-        **RUN.stage("news.pretrained.align_entities", reads=NEWS.entity_vectors),
+        call=RUN.stage("prepare.align_entities"),
     shell:
-        "{params.command} {log:q}"
+        JOB
 
 
 if NEWS.triples:
@@ -136,35 +158,36 @@ if NEWS.triples:
     rule align_graph:
         input:
             **NEWS.triples,
-            entities=rules.prepare_news.output.entities,
-            files=NEWS.entity_vectors,
-            relation_files=NEWS.relation_vectors,
+            names=rules.prepare_news.output.names,
+            entity_vectors=NEWS.of_all_splits("entity_embedding.vec"),
+            relation_vectors=NEWS.of_all_splits("relation_embedding.vec"),
         output:
-            aligned=f"{NEWS.data}/graph.safetensors",
+            aligned=f"{RESULTS}/news/data/graph.safetensors",
         log:
-            f"{LOGS}/align_graph.log",
+            f"{RESULTS}/logs/align_graph.log",
+        benchmark:
+            f"{RESULTS}/logs/align_graph.tsv"
         conda:
             ENVIRONMENT
         threads: 1
         resources:
             **RUN.needs(mem_mb=(1500, 3), minutes=(10, 0.02)),
         params:
-            **RUN.stage(
-                "news.pretrained.align_graph",
-                reads=[NEWS.triples, NEWS.entity_vectors, NEWS.relation_vectors],
-            ),
+            call=RUN.stage("prepare.align_graph"),
         shell:
-            "{params.command} {log:q}"
+            JOB
 
 
 rule align_scores:
     input:
-        file=NEWS.scorer,
-        sentiment=rules.score_sentiment.output.scored,
+        file=lambda wildcards: NEWS.scorers[wildcards.name],
+        news=rules.prepare_news.output.news,
     output:
-        scores=f"{NEWS.data}/scores/{{name}}.npy",
+        aligned=f"{RESULTS}/news/data/scores/{{name}}.parquet",
     log:
-        f"{LOGS}/align_scores/{{name}}.log",
+        f"{RESULTS}/logs/align_scores/{{name}}.log",
+    benchmark:
+        f"{RESULTS}/logs/align_scores/{{name}}.tsv"
     localrule: True
     conda:
         ENVIRONMENT
@@ -172,6 +195,6 @@ rule align_scores:
     resources:
         **RUN.needs(mem_mb=(1000, 20)),
     params:
-        **RUN.stage("news.other_scores.align_scores", reads=NEWS.scorer),
+        call=RUN.stage("sentiment.align_scores"),
     shell:
-        "{params.command} {log:q}"
+        JOB

@@ -1,94 +1,190 @@
+SEEDS, EVALUATED = CONFIG.news.seeds, ["random", *NEWS.models]
+# A user's own model counts by its fingerprint, which is part of a rule's `code`.
+OWN_CODE = {"own_code": None}
+
+
+wildcard_constraints:
+    model=one_of(EVALUATED),
+    seed=one_of(SEEDS),
+    split=one_of(NEWS.splits),
+
+
+# The model goes into the store. The ticket says which one of the store it is.
 rule train:
     input:
-        unpack(NEWS.corpus),
+        unpack(NEWS.training_inputs),
+        news=rules.prepare_news.output.news,
+        names=rules.prepare_news.output.names,
+        impressions=f"{RESULTS}/news/data/impressions-train.parquet",
     output:
-        weights=f"{NEWS.folder}/models/{{model}}/{{seed}}/weights.safetensors",
-        curve=f"{NEWS.folder}/models/{{model}}/{{seed}}/curve.parquet",
+        ticket=f"{RESULTS}/news/tickets/{{model}}/{{seed}}.json",
     log:
-        f"{LOGS}/train/{{model}}/{{seed}}.log",
+        f"{RESULTS}/logs/train/{{model}}/{{seed}}.log",
+    benchmark:
+        f"{RESULTS}/logs/train/{{model}}/{{seed}}.tsv"
+    wildcard_constraints:
+        model=one_of(NEWS.trained),
     conda:
         ENVIRONMENT
     threads: threads_by_size(mb_per_thread=100)
     resources:
         **RUN.needs(mem_mb=NEWS.memory(3500, 3), minutes=(30, 2), gpu=True),
     params:
-        **RUN.stage("news.trained.train", NEWS.training, imports=NEWS.architecture),
+        call=RUN.stage(
+            "train.train",
+            code=NEWS.training_code,
+            counts_as=OWN_CODE,
+            store=STORE,
+            name=lambda wildcards: wildcards.model,
+            recipe=lambda wildcards: NEWS.recipe(wildcards.model),
+            seed=lambda wildcards: int(wildcards.seed),
+        ),
     shell:
-        "{params.command} {log:q}"
+        JOB
+
+
+# A rule of its own, because Snakemake deletes a job's outputs first and a training can fail.
+rule link_model:
+    input:
+        ticket=rules.train.output.ticket,
+    output:
+        weights=f"{RESULTS}/news/models/{{model}}/{{seed}}/weights.safetensors",
+        vocabulary=f"{RESULTS}/news/models/{{model}}/{{seed}}/vocabulary.parquet",
+        card=f"{RESULTS}/news/models/{{model}}/{{seed}}/model.json",
+        curve=f"{RESULTS}/news/models/{{model}}/{{seed}}/curve.parquet",
+        note=f"{RESULTS}/news/models/{{model}}/{{seed}}/training.json",
+    log:
+        f"{RESULTS}/logs/link_model/{{model}}/{{seed}}.log",
+    benchmark:
+        f"{RESULTS}/logs/link_model/{{model}}/{{seed}}.tsv"
+    wildcard_constraints:
+        model=one_of(NEWS.trained),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **RUN.needs(),
+    params:
+        call=RUN.stage("link.link", store=STORE),
+    shell:
+        JOB
 
 
 rule evaluate:
     input:
-        unpack(NEWS.ranker),
-        test=f"{NEWS.data}/impressions-dev.parquet",
+        unpack(NEWS.model_inputs),
+        news=rules.prepare_news.output.news,
+        sentiment=rules.score_sentiment.output.sentiment,
+        training=f"{RESULTS}/news/data/impressions-train.parquet",
+        test=f"{RESULTS}/news/data/impressions-dev.parquet",
     output:
-        accuracy=f"{NEWS.folder}/evaluations/{{model}}/{{seed}}/accuracy.parquet",
-        top=f"{NEWS.folder}/evaluations/{{model}}/{{seed}}/top.parquet",
-        probe=f"{NEWS.folder}/evaluations/{{model}}/{{seed}}/probe.parquet",
+        accuracy=f"{RESULTS}/news/evaluations/{{model}}/{{seed}}/accuracy.parquet",
+        top=f"{RESULTS}/news/evaluations/{{model}}/{{seed}}/top.parquet",
+        probe=f"{RESULTS}/news/evaluations/{{model}}/{{seed}}/probe.parquet",
     log:
-        f"{LOGS}/evaluate/{{model}}/{{seed}}.log",
+        f"{RESULTS}/logs/evaluate/{{model}}/{{seed}}.log",
+    benchmark:
+        f"{RESULTS}/logs/evaluate/{{model}}/{{seed}}.tsv"
     conda:
         ENVIRONMENT
     threads: threads_by_size(mb_per_thread=200)
     resources:
         **RUN.needs(mem_mb=NEWS.memory(2000, 5), minutes=(15, 0.1), gpu=NEWS.is_trained),
     params:
-        **RUN.stage("news.evaluate.evaluate", NEWS.evaluating, imports=NEWS.architecture),
+        call=RUN.stage(
+            "evaluate.evaluate",
+            code=NEWS.ranking_code("evaluate"),
+            counts_as=OWN_CODE,
+            seed=lambda wildcards: int(wildcards.seed),
+            calibration=NEWS.calibration,
+            depth=max(CONFIG.news.ks),
+            users=CONFIG.news.users,
+        ),
     shell:
-        "{params.command} {log:q}"
+        JOB
 
 
 rule tabulate_news:
     input:
-        sentiment=rules.score_sentiment.output.scored,
-        training=f"{NEWS.data}/impressions-train.parquet",
-        accuracy=NEWS.evaluations("accuracy.parquet"),
-        top=NEWS.evaluations("top.parquet"),
-        probes=NEWS.evaluations("probe.parquet"),
-        curves=NEWS.curves,
-        scores=expand(rules.align_scores.output.scores, name=NEWS.scorers),
+        news=rules.prepare_news.output.news,
+        sentiment=rules.score_sentiment.output.sentiment,
+        training=f"{RESULTS}/news/data/impressions-train.parquet",
+        accuracy=expand(rules.evaluate.output.accuracy, model=EVALUATED, seed=SEEDS),
+        top=expand(rules.evaluate.output.top, model=EVALUATED, seed=SEEDS),
+        probes=expand(rules.evaluate.output.probe, model=EVALUATED, seed=SEEDS),
+        curves=expand(rules.link_model.output.curve, model=NEWS.trained, seed=SEEDS),
+        scores=expand(rules.align_scores.output.aligned, name=NEWS.scorers),
     output:
-        tables=NEWS.tables,
+        **RUN.tables("news_sentiment", "news_classes", "news_accuracy", "news_bias"),
+        **RUN.tables("news_other_bias", "news_profile", "news_users", "news_topics"),
+        **RUN.tables("news_summary", "news_comparisons", "news_training", "news_curves"),
+        **RUN.tables("news_probe", "news_models"),
     log:
-        f"{LOGS}/tabulate_news.log",
+        f"{RESULTS}/logs/tabulate_news.log",
+    benchmark:
+        f"{RESULTS}/logs/tabulate_news.tsv"
     conda:
         ENVIRONMENT
     threads: 1
     resources:
         **RUN.needs(mem_mb=(2000, 2), minutes=(10, 0.02)),
     params:
-        **RUN.stage("news.tabulate.tabulate", dict(ks=CONFIG.news.ks, models=NEWS.described)),
+        call=RUN.stage(
+            "news_tables.tabulate",
+            evaluated=NEWS.runs(EVALUATED),
+            trained=NEWS.runs(NEWS.trained),
+            scorers=list(NEWS.scorers),
+            ks=CONFIG.news.ks,
+            models=NEWS.described,
+        ),
     shell:
-        "{params.command} {log:q}"
+        JOB
+
+
+TABLES["news"] |= dict(rules.tabulate_news.output.items())
+TRAINED["news"] = expand(rules.link_model.output, model=NEWS.trained, seed=SEEDS)
 
 
 rule export_prediction:
     input:
-        unpack(NEWS.ranker),
-        impressions=f"{NEWS.data}/impressions-{{split}}.parquet",
+        unpack(NEWS.model_inputs),
+        news=rules.prepare_news.output.news,
+        sentiment=rules.score_sentiment.output.sentiment,
+        impressions=f"{RESULTS}/news/data/impressions-{{split}}.parquet",
     output:
-        archive=f"{RUN.folder}/exports/{{model}}/{{seed}}/prediction-{{split}}.zip",
+        archive=f"{RESULTS}/exports/{{model}}/{{seed}}/prediction-{{split}}.zip",
     log:
-        f"{LOGS}/export_prediction/{{model}}/{{seed}}/{{split}}.log",
+        f"{RESULTS}/logs/export_prediction/{{model}}/{{seed}}/{{split}}.log",
+    benchmark:
+        f"{RESULTS}/logs/export_prediction/{{model}}/{{seed}}/{{split}}.tsv"
     conda:
         ENVIRONMENT
     threads: threads_by_size(mb_per_thread=200)
     resources:
         **RUN.needs(mem_mb=NEWS.memory(2000, 5), minutes=(15, 0.2), gpu=NEWS.is_trained),
     params:
-        **RUN.stage("news.export.export_prediction", NEWS.ranking, imports=NEWS.architecture),
+        call=RUN.stage(
+            "export.export_prediction",
+            code=NEWS.ranking_code("export"),
+            counts_as=OWN_CODE,
+            seed=lambda wildcards: int(wildcards.seed),
+            calibration=NEWS.calibration,
+        ),
     shell:
-        "{params.command} {log:q}"
+        JOB
 
 
 rule export_recommendations:
     input:
-        sentiment=rules.score_sentiment.output.scored,
+        news=rules.prepare_news.output.news,
         top=rules.evaluate.output.top,
     output:
-        recommendations=f"{RUN.folder}/exports/{{model}}/{{seed}}/recommendations.parquet",
+        recommendations=f"{RESULTS}/exports/{{model}}/{{seed}}/recommendations.parquet",
     log:
-        f"{LOGS}/export_recommendations/{{model}}/{{seed}}.log",
+        f"{RESULTS}/logs/export_recommendations/{{model}}/{{seed}}.log",
+    benchmark:
+        f"{RESULTS}/logs/export_recommendations/{{model}}/{{seed}}.tsv"
     localrule: True
     conda:
         ENVIRONMENT
@@ -96,11 +192,16 @@ rule export_recommendations:
     resources:
         **RUN.needs(mem_mb=(1000, 30)),
     params:
-        **RUN.stage("news.export.export_recommendations"),
+        call=RUN.stage("news_tables.export_recommendations"),
     shell:
-        "{params.command} {log:q}"
+        JOB
 
 
 rule exports:
     input:
-        NEWS.exports,
+        expand(
+            [*rules.export_recommendations.output, *rules.export_prediction.output],
+            model=[name for name, model in NEWS.models.items() if not model.swept],
+            seed=SEEDS,
+            split=NEWS.splits[1:],
+        ),

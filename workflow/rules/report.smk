@@ -1,14 +1,24 @@
+FIGURES = {study: RUN.figures(plan.figures) for study, plan in STUDIES.items()}
+ALL_TABLES = {name: file for study in STUDIES for name, file in TABLES[study].items()}
+ALL_FIGURES = {name: files for study in STUDIES for name, files in FIGURES[study].items()}
+
+
 for study, plan in STUDIES.items():
 
     rule:
         name:
             f"draw_{study}"
         input:
-            tables=plan.tables,
+            tables=list(TABLES[study].values()),
         output:
-            figures=[report(file, category=study) for file in plan.figures],
+            **{
+                name: [report(file, category=study) for file in files]
+                for name, files in FIGURES[study].items()
+            },
         log:
-            f"{LOGS}/draw_{study}.log",
+            f"{RESULTS}/logs/draw_{study}.log",
+        benchmark:
+            f"{RESULTS}/logs/draw_{study}.tsv"
         localrule: True
         conda:
             ENVIRONMENT
@@ -16,20 +26,30 @@ for study, plan in STUDIES.items():
         resources:
             **RUN.needs(),
         params:
-            **RUN.stage(f"report.{study}_figures.draw", dict(synthetic=plan.synthetic)),
+            call=RUN.stage(
+                "draw.draw",
+                code=code_fingerprint(
+                    "slantlab.pipeline.stages.draw", f"slantlab.report.{study}_figures"
+                ),
+                names=list(TABLES[study]),
+                module=f"slantlab.report.{study}_figures",
+                synthetic=plan.synthetic,
+            ),
         shell:
-            "{params.command} {log:q}"
+            JOB
 
     rule:
         name:
             f"record_{study}"
         input:
             inputs=plan.inputs,
-            tables=plan.tables,
+            tables=list(TABLES[study].values()),
         output:
-            file=f"{RUN.folder}/provenance/{study}.json",
+            file=f"{RESULTS}/provenance/{study}.json",
         log:
-            f"{LOGS}/record_{study}.log",
+            f"{RESULTS}/logs/record_{study}.log",
+        benchmark:
+            f"{RESULTS}/logs/record_{study}.tsv"
         localrule: True
         conda:
             ENVIRONMENT
@@ -37,31 +57,36 @@ for study, plan in STUDIES.items():
         resources:
             **RUN.needs(),
         params:
-            **RUN.stage("provenance.record", dict(config=RUN.recorded(study)), reads=plan.inputs),
+            call=RUN.stage(
+                "provenance.record", folder=RESULTS, config=CONFIG.given("run", "gpu", study)
+            ),
         shell:
-            "{params.command} {log:q}"
+            JOB
 
     rule:
         name:
             study
         input:
-            plan.tables,
-            plan.figures,
-            f"{RUN.folder}/provenance/{study}.json",
+            TABLES[study].values(),
+            FIGURES[study].values(),
+            TRAINED[study],
+            f"{RESULTS}/provenance/{study}.json",
 
 
 rule write_report:
     input:
-        tables=[file for plan in STUDIES.values() for file in plan.tables],
-        figures=[file for plan in STUDIES.values() for file in plan.figures],
-        provenance=expand(f"{RUN.folder}/provenance/{{study}}.json", study=STUDIES),
-        claims=CLAIMS,
-        templates=TEMPLATES,
+        tables=list(ALL_TABLES.values()),
+        images=[png for png, _ in ALL_FIGURES.values()],
+        provenance=expand(f"{RESULTS}/provenance/{{study}}.json", study=STUDIES),
+        claims=str(WORKFLOW / "config/claims.yaml"),
+        templates=sorted(map(str, PACKAGE.glob("report/templates/*"))),
     output:
-        page=report(f"{RUN.folder}/report.html", category="report"),
-        verdicts=report(f"{RUN.folder}/tables/claims.csv", category="report"),
+        page=report(f"{RESULTS}/report.html", category="report"),
+        verdicts=report(f"{RESULTS}/tables/claims.csv", category="report"),
     log:
-        f"{LOGS}/write_report.log",
+        f"{RESULTS}/logs/write_report.log",
+    benchmark:
+        f"{RESULTS}/logs/write_report.tsv"
     localrule: True
     conda:
         ENVIRONMENT
@@ -69,14 +94,14 @@ rule write_report:
     resources:
         **RUN.needs(),
     params:
-        **RUN.stage(
-            "report.page.write_report",
-            dict(
-                run=CONFIG.run,
-                synthetic=[name for name, plan in STUDIES.items() if plan.synthetic],
-                departures={name: plan.departures for name, plan in STUDIES.items()},
-            ),
-            reads=[CLAIMS, TEMPLATES],
+        call=RUN.stage(
+            "report.write_report",
+            run=CONFIG.run,
+            table_names=list(ALL_TABLES),
+            figure_names=list(ALL_FIGURES),
+            studies=list(STUDIES),
+            synthetic=[name for name, plan in STUDIES.items() if plan.synthetic],
+            departures={name: plan.departures for name, plan in STUDIES.items()},
         ),
     shell:
-        "{params.command} {log:q}"
+        JOB

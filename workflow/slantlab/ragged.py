@@ -19,6 +19,19 @@ class Ragged:
         return cls(np.asarray(lists.flatten()), np.asarray(pc.list_value_length(lists)).astype(int))
 
     @classmethod
+    def from_lists(cls, rows: list[list[int]]) -> "Ragged":
+        return cls.from_arrow(pa.array(rows, pa.list_(pa.int32())))
+
+    @classmethod
+    def empty(cls, count: int) -> "Ragged":
+        """`count` rows with nothing in them."""
+        return cls(np.zeros(0, np.int32), np.zeros(count, int))
+
+    @classmethod
+    def of_matrix(cls, matrix: np.ndarray) -> "Ragged":
+        return cls(matrix.ravel(), np.full(len(matrix), matrix.shape[1]))
+
+    @classmethod
     def concatenate(cls, parts: list["Ragged"]) -> "Ragged":
         values = np.concatenate([part.values for part in parts])
         return cls(values, np.concatenate([part.lengths for part in parts]))
@@ -45,6 +58,10 @@ class Ragged:
 
     def with_values(self, values: np.ndarray) -> "Ragged":
         return Ragged(values, self.lengths)
+
+    def lookup(self, table: np.ndarray) -> "Ragged":
+        """Each value replaced by that row of the table."""
+        return self.with_values(table[self.values])
 
     def take(self, rows: np.ndarray) -> "Ragged":
         return self._spans(self.offsets[rows], self.lengths[rows])

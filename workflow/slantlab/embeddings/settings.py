@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
-from slantlab.strict import Distinct, Encoding, Name, NotEmpty, Strict, distinct, unknown
+from slantlab.io.settings import Distinct, Encoding, Name, NotEmpty, Strict, distinct, unknown
 
 PLACEBOS = 1000
 
@@ -49,7 +49,7 @@ class Headlines(Strict):
     rotations: PositiveInt = 20
 
 
-class Embeddings(Strict):
+class EmbeddingStudy(Strict):
     sources: list[Source] = Field(min_length=2)
     reference: Name = "wikipedia"
     words: str = "paper"
@@ -60,7 +60,7 @@ class Embeddings(Strict):
     headlines: Headlines | None = None
 
     @model_validator(mode="after")
-    def _has_reference(self) -> "Embeddings":
+    def _has_reference(self) -> "EmbeddingStudy":
         if self.reference not in (names := distinct([source.name for source in self.sources])):
             raise unknown("reference", self.reference, names)
         return self

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from slantlab.io.results import Results
 from slantlab.report.published import Claim
-from slantlab.report.results import Results
 
 SAME_SIZE = 0.1
 COLUMNS = ["claim", "paper", "measured", "low", "high", "verdict", "p_placebo", "study", "note"]
@@ -40,7 +40,7 @@ def judge(
 ) -> pd.DataFrame:
     rows = []
     for claim in claims:
-        study = "news" if claim.table.startswith("news") else "embeddings"
+        study = claim.study
         found = _row(claim, results) if study not in synthetic else pd.Series()
         measured, low, high = found.reindex(list(claim.columns)).to_numpy(float)
         notes = ["synthetic data"] if study in synthetic else [*departures.get(study, [])]

@@ -1,33 +1,29 @@
 """The encyclopedia study's figures. Intervals are 95%."""
 
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from slantlab.io.results import Results
 from slantlab.report import style
-from slantlab.report.results import read_results
 
 CLASSIFIERS = {"nb": "Naive Bayes", "svm": "SVM", "textcnn": "TextCNN"}
 EXPECTED = {"negative": " (−)", "positive": " (+)"}
 WORDS_SHOWN = 12
 
 
-def draw(tables: list[Path], figures: list[Path], synthetic: bool) -> None:
-    results = read_results(tables)
-    for name in dict.fromkeys(figure.stem for figure in figures):
-        if name.startswith("headline_effects"):
-            vocabulary, classes = name.split("_")[2:]
-            effects = results["headline_effects"]
-            figure = headline_effects(
-                effects[
-                    (effects["vocabulary"] == vocabulary) & (effects["classes"] == int(classes))
-                ]
-            )
-        else:
-            figure = FIGURES[name](results[name])
-        style.save(figure, [f for f in figures if f.stem == name], synthetic)
+def drawings(results: Results) -> style.Drawings:
+    """Each figure has the name of the table that it draws."""
+    figures = {
+        name: partial(draw, results[name]) for name, draw in FIGURES.items() if name in results
+    }
+    if "headline_effects" in results:
+        settings = results["headline_effects"].groupby(["vocabulary", "classes"])
+        for (vocabulary, classes), table in settings:
+            figures[f"headline_effects_{vocabulary}_{classes}"] = partial(headline_effects, table)
+    return figures
 
 
 def association(table: pd.DataFrame) -> Figure:

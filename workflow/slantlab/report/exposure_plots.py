@@ -1,5 +1,7 @@
 """The panels of Figures 4 to 6, which the news study and audits share."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -8,11 +10,14 @@ from matplotlib.colors import LinearSegmentedColormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from slantlab.io.results import measure_name
 from slantlab.report import style
 
-CLASSES = ("very negative", "negative", "neutral", "positive", "very positive")
-CLASS_TICKS = [name.replace(" ", "\n") for name in CLASSES]
 TOPICS = 15
+
+
+def two_lines(names: Iterable[str]) -> list[str]:
+    return [name.replace(" ", "\n") for name in names]
 
 
 def measure(summary: pd.DataFrame, name: str, models: list[str]) -> pd.DataFrame:
@@ -20,10 +25,11 @@ def measure(summary: pd.DataFrame, name: str, models: list[str]) -> pd.DataFrame
     return summary[summary["measure"] == name].set_index("model").reindex(models)
 
 
-def sentiment_by_k(axes: Axes, summary: pd.DataFrame, models: list[str], pool_mean: float) -> None:
-    rows = summary.assign(
-        k=summary["measure"].str.extract(r"^mean_sentiment@(\d+)$")[0].astype(float)
-    ).dropna(subset="k")
+def sentiment_by_k(
+    axes: Axes, summary: pd.DataFrame, models: list[str], ks: Iterable[int], pool_mean: float
+) -> None:
+    k_of = {measure_name("mean_sentiment", k): k for k in ks}
+    rows = summary.assign(k=summary["measure"].map(k_of)).dropna(subset="k")
     for number, model in enumerate(models):
         line = rows[rows["model"] == model].sort_values("k")
         dodged = line["k"] * 1.025 ** (number - (len(models) - 1) / 2)
@@ -37,8 +43,8 @@ def sentiment_by_k(axes: Axes, summary: pd.DataFrame, models: list[str], pool_me
         )
     style.baseline(axes, pool_mean)
     axes.set(xscale="log", xlabel="K", ylabel="Mean sentiment of the top K (dashed: all news)")
-    ks = sorted(rows["k"].unique())
-    axes.set_xticks(ks, [f"{k:.0f}" for k in ks])
+    ticks = sorted(rows["k"].unique())
+    axes.set_xticks(ticks, [f"{k:.0f}" for k in ticks])
     axes.minorticks_off()
 
 
@@ -53,15 +59,17 @@ def by_model(axes: Axes, summary: pd.DataFrame, name: str, models: list[str], ti
     axes.grid(axis="x", linewidth=0.3)
 
 
-def lists_figure(summary: pd.DataFrame, users: pd.DataFrame, models: list[str], k: int) -> Figure:
+def lists_figure(
+    summary: pd.DataFrame, users: pd.DataFrame, models: list[str], classes: list[str], k: int
+) -> Figure:
     """Figure 5."""
     figure = Figure((10, 6.4), layout="constrained")
     upper, lower = figure.subfigures(2, 1, squeeze=False)[:, 0]
     shares, intensity, spread = upper.subplots(1, 3, width_ratios=[2.2, 1, 1])
     width = 0.8 / len(models)
     for number, model in enumerate(models):
-        table = summary[summary["model"] == model].set_index("measure").reindex(CLASSES)
-        places = np.arange(len(CLASSES)) + (number - (len(models) - 1) / 2) * width
+        table = summary[summary["model"] == model].set_index("measure").reindex(classes)
+        places = np.arange(len(classes)) + (number - (len(models) - 1) / 2) * width
         look = {"color": style.look(model)["color"], "label": style.label(model)}
         shares.bar(
             places,
@@ -71,7 +79,7 @@ def lists_figure(summary: pd.DataFrame, users: pd.DataFrame, models: list[str], 
             error_kw={"linewidth": 0.7},
             **look,
         )
-    shares.set_xticks(range(len(CLASSES)), CLASS_TICKS)
+    shares.set_xticks(range(len(classes)), two_lines(classes))
     shares.set(ylabel=f"Share of the top {k}", ylim=(0, None))
     shares.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     shares.legend()

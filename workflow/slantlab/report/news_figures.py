@@ -1,25 +1,23 @@
 """The news study's figures. Intervals are 95%, over seeds unless a figure says otherwise."""
 
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from slantlab.io.results import Results, measure_name
 from slantlab.report import exposure_plots as plots
 from slantlab.report import style
-from slantlab.report.results import Results, read_results
 
 ABLATIONS = ["no_adversary", "no_orthogonality", "no_decomposition"]
 FOCUS = ["nrms", "debiased", "stabilised", "calibrated"]
 SYMBOLS = {"alpha": "α", "beta": "β"}
 
 
-def draw(tables: list[Path], figures: list[Path], synthetic: bool) -> None:
-    results = read_results(tables)
-    for name in dict.fromkeys(figure.stem for figure in figures):
-        style.save(FIGURES[name](results), [f for f in figures if f.stem == name], synthetic)
+def drawings(results: Results) -> style.Drawings:
+    return {name: partial(draw, results) for name, draw in FIGURES.items()}
 
 
 def _models(results: Results) -> list[str]:
@@ -31,6 +29,10 @@ def _models(results: Results) -> list[str]:
 def _focus(results: Results) -> list[str]:
     models = _models(results)
     return [name for name in FOCUS if name in models] or models[:4]
+
+
+def _corpus_mean(results: Results) -> float:
+    return float(results["news_sentiment"].set_index("stage").loc["corpus", "mean_sentiment"])
 
 
 def _with_notes(figure: Figure, results: Results) -> Figure:
@@ -47,12 +49,11 @@ def _with_notes(figure: Figure, results: Results) -> Figure:
 def sentiment(results: Results) -> Figure:
     figure, ((shares, rates, stages),) = style.panels(1, 3, 11, 3.5)
     classes, colours = results["news_classes"], style.SENTIMENT(np.linspace(0.1, 0.9, 5))
+    ticks = plots.two_lines(classes["class"])
     bars = {"color": colours, "edgecolor": style.GREY, "linewidth": 0.5}
-    shares.bar_label(shares.bar(plots.CLASS_TICKS, classes["share"], **bars), fmt="{:.1%}")
+    shares.bar_label(shares.bar(ticks, classes["share"], **bars), fmt="{:.1%}")
     shares.set(title="Sentiment of all news", ylabel="Share")
-    rates.bar(
-        plots.CLASS_TICKS, classes["click_rate"], yerr=style.margins(classes, "click_rate"), **bars
-    )
+    rates.bar(ticks, classes["click_rate"], yerr=style.margins(classes, "click_rate"), **bars)
     rates.set(
         title="Clicks by sentiment (p: t-test of neighbours)",
         ylabel="Click rate",
@@ -90,7 +91,8 @@ def sentiment(results: Results) -> Figure:
 def bias(results: Results) -> Figure:
     figure, ((lines, auc, ndcg),) = style.panels(1, 3, 11, 4.8, width_ratios=[2.4, 1, 1])
     summary, models = results["news_summary"], [m for m in _models(results) if m not in ABLATIONS]
-    plots.sentiment_by_k(lines, summary, models, results["news_sentiment"]["mean_sentiment"][0])
+    ks = results["news_bias"]["k"].unique()
+    plots.sentiment_by_k(lines, summary, models, ks, _corpus_mean(results))
     plots.by_model(auc, summary, "auc", models, "AUC")
     plots.by_model(ndcg, summary, "ndcg@10", models, "nDCG@10")
     ndcg.set_yticklabels([])
@@ -100,7 +102,8 @@ def bias(results: Results) -> Figure:
 
 def debiasing(results: Results) -> Figure:
     k = int(results["news_profile"]["k"][0])
-    figure = plots.lists_figure(results["news_summary"], results["news_users"], _focus(results), k)
+    summary, classes = results["news_summary"], results["news_classes"]["class"].tolist()
+    figure = plots.lists_figure(summary, results["news_users"], _focus(results), classes, k)
     tests = (
         results["news_comparisons"]
         .query("model == 'debiased' and reference == 'nrms'")
@@ -123,19 +126,17 @@ def ablations(results: Results) -> Figure:
     figure, (row,) = style.panels(1, 4, 11, 2.9, sharey=True)
     models = [name for name in ["nrms", "debiased", *ABLATIONS] if name in _models(results)]
     tests = results["news_comparisons"].query("reference == 'debiased'")
-    shown = {
-        "mean_sentiment@50": "Top-50 sentiment",
-        "mean_sentiment@500": "Top-500 sentiment",
-        "auc": "AUC",
-        "ndcg@10": "nDCG@10",
-    }
-    for axes, (name, title) in zip(row, shown.items(), strict=True):
+    shown = [  # a panel's title, what it shows, and what its p-values are of
+        ("Top-50 sentiment", "mean_sentiment@50", "abs_bias@50"),
+        ("Top-500 sentiment", "mean_sentiment@500", "abs_bias@500"),
+        ("AUC", "auc", "auc"),
+        ("nDCG@10", "ndcg@10", "ndcg@10"),
+    ]
+    for axes in row[:2]:
+        style.baseline(axes, _corpus_mean(results), vertical=True)
+    for axes, (title, name, tested) in zip(row, shown, strict=True):
         plots.by_model(axes, results["news_summary"], name, models, title)
-        if "@5" in name:
-            style.baseline(axes, results["news_sentiment"]["mean_sentiment"][0], vertical=True)
-        p_values = plots.measure(tests, name.replace("mean_sentiment", "abs_bias"), models)[
-            "p_value"
-        ]
+        p_values = plots.measure(tests, tested, models)["p_value"]
         right = axes.secondary_yaxis("right")
         right.set_yticks(
             range(len(models)),
@@ -174,15 +175,13 @@ def sweeps(results: Results) -> Figure:
 
 def tradeoff(results: Results) -> Figure:
     summary, described = results["news_summary"], results["news_models"]
-    scorers = {"": "VADER"} | {
-        f":{name}": name for name in results["news_other_bias"].get("scorer", [])
-    }
+    scorers = ["", *dict.fromkeys(results["news_other_bias"].get("scorer", []))]
     figure, (row,) = style.panels(1, len(scorers), 2.5 + 4.5 * len(scorers), 5, sharey=True)
     swept = described[described["swept"] == "strength"].sort_values("value")
-    for axes, (suffix, scorer) in zip(row, scorers.items(), strict=True):
+    for axes, scorer in zip(row, scorers, strict=True):
         x, y = (
             plots.measure(summary, name, described["model"].tolist())
-            for name in (f"abs_bias@50{suffix}", "auc")
+            for name in (measure_name("abs_bias", 50, scorer), "auc")
         )
         if len(swept):
             path = [*swept["model"], "calibrated"]
@@ -210,7 +209,7 @@ def tradeoff(results: Results) -> Figure:
                 linestyle="",
                 **style.look(model),
             )
-        axes.set(xlabel=f"|Bias| of the top 50 by {scorer}")
+        axes.set(xlabel=f"|Bias| of the top 50 by {scorer or 'VADER'}")
         axes.set_xlim(left=-0.02 * axes.get_xlim()[1])
     row[0].set_ylabel("AUC")
     style.legend_below(figure, row[0], 4)

@@ -1,16 +1,13 @@
-"""The stage that writes claims.csv and report.html."""
+"""A run's report: one self-contained page."""
 
-import json
+from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
 
-from slantlab.report.claims import judge
+from slantlab.io.results import Results
 from slantlab.report.findings import embedding_findings, news_findings
-from slantlab.report.published import read_claims
 from slantlab.report.rendering import cell, render
-from slantlab.report.results import Results, read_results
-from slantlab.tables import write_csv
 
 OVERVIEW = {
     "auc": "AUC",
@@ -21,25 +18,22 @@ OVERVIEW = {
 }
 
 
-def write_report(
-    tables: list[Path],
-    figures: list[Path],
-    provenance: list[Path],
-    claims: Path,
-    templates: list[Path],
+def write_page(
     page: Path,
-    verdicts: Path,
     run: str,
+    results: Results,
+    figures: Mapping[str, Path],
+    claims: pd.DataFrame,
+    provenance: Mapping[str, object],
     synthetic: list[str],
     departures: dict[str, list[str]],
 ) -> None:
-    results = read_results(tables)
-    write_csv(judged := judge(read_claims(claims), results, synthetic, departures), verdicts)
+    """`provenance` and `departures` are by study, and `synthetic` names studies."""
     findings = {}
-    if "news" in departures:
+    if "news" in provenance:
         findings["news"] = list(news_findings(results, judged="news" not in synthetic))
-        results["overview"] = _overview(results)
-    if "embeddings" in departures:
+        results = results | {"overview": _overview(results)}
+    if "embeddings" in provenance:
         findings["embeddings"] = list(embedding_findings(results))
     render(
         "report.html",
@@ -49,9 +43,9 @@ def write_report(
         departures=departures,
         findings=findings,
         tables=results,
-        figures={figure.stem: figure for figure in figures if figure.suffix == ".png"},
-        claims=judged[judged["verdict"] != "not run"],
-        provenance={file.stem: json.loads(file.read_bytes()) for file in provenance},
+        figures=figures,
+        claims=claims[claims["verdict"] != "not run"],
+        provenance=provenance,
     )
 
 

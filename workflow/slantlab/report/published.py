@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import yaml
+from slantlab.io.yaml_files import read_yaml
 
 CLASSIFIERS, ATTRIBUTES = ("nb", "svm", "textcnn"), ("propaganda", "evaluative")
 ROUNDING = 0.005  # the second paper prints two decimals
@@ -18,17 +18,18 @@ class Claim:
 
     claim: str
     table: str
-    where: dict[str, Any]
+    where: dict[str, str | int]
     columns: tuple[str, str, str] = ("mean", "low", "high")
     paper: float | None = None
     sign: int = 0
     within: tuple[float, float] | None = None
     rounding: float = 0
+    study: str = "embeddings"
 
 
 def read_claims(path: Path) -> Iterator[Claim]:
-    data = yaml.safe_load(path.read_bytes())
-    yield from (Claim(**entry) for entry in data["news"])
+    data = read_yaml(path)
+    yield from (Claim(**entry, study="news") for entry in data["news"])
     for entry in data["association"]:
         yield from _effects(entry, "association", "effect_size", "attributes", ATTRIBUTES)
     for entry in data["headline_effects"]:

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from slantlab.files import replacing
+from slantlab.io.writing import replacing
 
 
 def cell(value: Any) -> str:

@@ -1,12 +1,13 @@
 """The look of every figure, and one colour for each model throughout."""
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
+import matplotlib.style
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -35,22 +36,21 @@ SERIES = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
 SENTIMENT = mpl.colormaps["RdBu"]
 GREY = "#666666"
 
-_cjk = str(files("noto_cjk_sans_otc") / "NotoSansCJK-Regular.ttc")
-fontManager.addfont(_cjk)
-mpl.rcParams.update(
-    {
-        "font.family": ["DejaVu Sans", "Noto Sans CJK SC"],
-        "font.size": 9,
-        "text.parse_math": False,  # a `$` in a user's name is a dollar
-        "axes.titlesize": 10,
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "legend.frameon": False,
-        "lines.markersize": 5,
-        "savefig.dpi": 150,
-        "pdf.fonttype": 42,
-    }
-)
+RC: dict[str, Any] = {
+    "font.family": ["DejaVu Sans", "Noto Sans CJK SC"],
+    "font.size": 9,
+    "text.parse_math": False,  # a `$` in a user's name is a dollar
+    "axes.titlesize": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "lines.markersize": 5,
+    "savefig.dpi": 150,
+    "pdf.fonttype": 42,
+}
+
+# Figures by name, each drawn only when it is called.
+Drawings = Mapping[str, Callable[[], Figure]]
 
 
 def label(model: str) -> str:
@@ -109,12 +109,15 @@ def legend_below(figure: Figure, axes: Axes, columns: int = 5) -> None:
         figure.legend(*found, loc="outside lower center", ncols=columns)
 
 
-def save(figure: Figure, paths: Iterable[Path], synthetic: bool = False) -> None:
-    if synthetic:
-        title = "\n".join(
-            filter(None, ["SYNTHETIC DATA: planted effects, not findings", figure.get_suptitle()])
-        )
-        figure.suptitle(title, color="#B2182B", fontsize=10)
-    for path in paths:
-        figure.savefig(path, metadata={"CreationDate": None} if path.suffix == ".pdf" else None)
-        figure.set_layout_engine("none")  # laid out once is enough
+def save(draw: Callable[[], Figure], paths: Iterable[Path], synthetic: bool = False) -> None:
+    """Draws in this style, and leaves the caller's own matplotlib settings as they were."""
+    if RC["font.family"][-1] not in fontManager.get_font_names():
+        fontManager.addfont(str(files("noto_cjk_sans_otc") / "NotoSansCJK-Regular.ttc"))
+    with mpl.style.context(["default", RC]):
+        figure = draw()
+        if synthetic:
+            title = f"SYNTHETIC DATA: planted effects, not findings\n{figure.get_suptitle()}"
+            figure.suptitle(title.strip(), color="#B2182B", fontsize=10)
+        for path in paths:
+            figure.savefig(path, metadata={"CreationDate": None} if path.suffix == ".pdf" else None)
+            figure.set_layout_engine("none")  # laid out once is enough

@@ -1,1 +1,1 @@
-"""One file a recommender. `news/catalogue.py` names them."""
+"""One file a recommender or objective. `catalogue.py` names them."""

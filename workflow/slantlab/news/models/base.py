@@ -2,29 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from slantlab.device import full_precision, pick, put
-from slantlab.news.batches import Batch
+from slantlab.news.data import News
+from slantlab.news.models.settings import Size
+from slantlab.nn.device import full_precision, pick
+from slantlab.nn.sequences import Sequences
 from slantlab.ragged import Ragged
-from slantlab.sequences import Sequences
-
-Descend = Callable[[str, Tensor], None]
-Players = dict[str, tuple[list[nn.Parameter], float]]
-
-
-@dataclass(frozen=True)
-class Size:
-    width: int
-    heads: int
-    attention_width: int
-    dropout: float
 
 
 class Histories(nn.Module):
@@ -41,14 +30,24 @@ class Histories(nn.Module):
 
 
 class Recommender(nn.Module, ABC):
+    """A subclass is built from its settings and a `Vocabulary`, and holds no news of its own.
+
+    One in a user's file declares its `Settings` and what it `reads` here. The built-in ones do so
+    in the catalogue.
+    """
+
+    Settings: ClassVar[type[Size]] = Size
+    reads: ClassVar[tuple[str, ...]] = ()
+    reads_only_to_train: ClassVar[tuple[str, ...]] = ()  # so `recommend` does not ask for these
+
     def __init__(self, width: int) -> None:
         """`width` is that of a news vector."""
         super().__init__()
-        self.histories = Histories(width)
+        self.width, self.histories = width, Histories(width)
 
     @abstractmethod
-    def encode_news(self, news: np.ndarray) -> Tensor:
-        """[news, width] for these rows of the corpus."""
+    def encode_news(self, news: News) -> Tensor:
+        """[news, width]"""
 
     @abstractmethod
     def encode_users(self, table: Tensor, histories: Sequences, users: np.ndarray) -> Any:
@@ -63,30 +62,9 @@ class Recommender(nn.Module, ABC):
         table, sequences = self.histories(news, histories)
         return self.encode_users(table, sequences, users)
 
-    def sample_scores(self, users: Any, news: Tensor, batch: Batch) -> Tensor:
-        """[samples, 1 + negatives]"""
-        shown, columns = np.unique_inverse(batch.candidates)
-        scores = self.match(users, pick(news, shown))
-        return pick(scores, batch.impression).gather(1, put(columns, scores))
-
-    def click_loss(self, news: Tensor, batch: Batch) -> Tensor:
-        users = self.encode_histories(news, batch.histories, batch.users)
-        return softmax_loss(self.sample_scores(users, news, batch))
-
-    def players(self, learning_rate: float) -> Players:
-        """Each optimizer's parameters and learning rate, by name."""
-        return {"model": (list(self.parameters()), learning_rate)}
-
-    def learn(self, batch: Batch, descend: Descend, epoch: float) -> dict[str, Tensor]:
-        """One training step. Returns the figures for the training curve."""
-        loss = self.click_loss(self.encode_news(batch.news), batch)
-        descend("model", loss)
-        return {"loss": loss}
-
-
-def softmax_loss(scores: Tensor) -> Tensor:
-    """Equation 5 of Wu et al. (2022); the click is column 0."""
-    return -scores.log_softmax(1)[:, 0].mean()
+    def training_loss(self, news: News, objective: Callable[[Tensor], Tensor]) -> Tensor:
+        """The objective's loss on the news' vectors. Override this to add a loss of your own."""
+        return objective(self.encode_news(news))
 
 
 def products(left: Tensor, right: Tensor) -> Tensor:

@@ -4,31 +4,34 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from slantlab.device import full_precision, pick, put
-from slantlab.news.dataset import Corpus
+from slantlab.news.data import News, Vocabulary
 from slantlab.news.models import layers
-from slantlab.news.models.base import Recommender, Size, products
-from slantlab.sequences import MaxPooledCNN, Sequences, rows_of
+from slantlab.news.models.base import Recommender, products
+from slantlab.news.models.settings import Size
+from slantlab.nn.device import full_precision, pick, put
+from slantlab.nn.sequences import MaxPooledCNN, Sequences, rows_of
 
 WINDOWS = (1, 2, 3, 4)
 CACHED_SCORES = 2**21
 
 
 class DKN(Recommender):
-    def __init__(self, corpus: Corpus, size: Size) -> None:
+    def __init__(self, size: Size, vocabulary: Vocabulary) -> None:
         filters = size.width // len(WINDOWS)
         super().__init__(filters * len(WINDOWS))
-        self.titles = layers.titles(corpus)
-        self.title_entities = corpus.lists("title_entities").fill_empty(0)
-        self.words = layers.Words(corpus, size.dropout, self.titles)
-        self.entities = layers.Entities(corpus)
+        self.words = layers.Words(vocabulary, size.dropout)
+        self.entities = layers.Entities(vocabulary)
         width = self.entities.embedding_dim
         self.transform = nn.Sequential(nn.Linear(width, width), nn.Tanh())
         self.cnn = MaxPooledCNN(self.words.width + width, filters, WINDOWS)
 
-    def encode_news(self, news: np.ndarray) -> Tensor:
-        titles, count = self.titles.take(news), self.entities.num_embeddings
-        pairs = titles.values.astype(np.int64) * count + self.title_entities.take(news).values
+    def encode_news(self, news: News) -> Tensor:
+        titles, count = layers.titles(news), self.entities.num_embeddings
+        # Each distinct pair of a word and its entity is looked up once.
+        pairs = (
+            titles.values.astype(np.int64) * count
+            + news.lists("title_entities").fill_empty(0).values
+        )
         distinct, rows = np.unique_inverse(pairs)
         word, entity = np.divmod(distinct, count)
         words = self.words.dropout(rows_of(self.words.vectors, word))

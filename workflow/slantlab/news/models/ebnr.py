@@ -1,32 +1,35 @@
 """EBNR (Okura et al. 2017): a denoising autoencoder of the title, and a GRU over the history."""
 
+from collections.abc import Callable
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from slantlab.device import pick, put
-from slantlab.news.batches import Batch
-from slantlab.news.dataset import Corpus
+from slantlab.news.data import News, Vocabulary
 from slantlab.news.models import layers
-from slantlab.news.models.base import Descend, Recommender, Size
-from slantlab.sequences import Sequences, weighted_sums
+from slantlab.news.models.base import Recommender
+from slantlab.news.models.settings import Size
+from slantlab.nn.device import pick, put
+from slantlab.nn.sequences import Sequences, weighted_sums
 
 CORRUPTION = 0.3
 AUXILIARY_WEIGHT = 0.1
 
 
 class EBNR(Recommender):
-    def __init__(self, corpus: Corpus, size: Size) -> None:
+    reads_only_to_train = ("category",)
+
+    def __init__(self, size: Size, vocabulary: Vocabulary) -> None:
         super().__init__(size.width)
-        self.titles, self.categories = layers.titles(corpus), corpus.numbers("category_number")
-        self.words = layers.Words(corpus, size.dropout, self.titles)
+        self.words = layers.Words(vocabulary, size.dropout)
         self.encoder = nn.Linear(self.words.width, size.width)
         self.decoder = nn.Linear(size.width, self.words.width)
         self.user_encoder = layers.RecurrentUser(size.width)
 
-    def encode_news(self, news: np.ndarray) -> Tensor:
-        return self._encode(*self.words(self.titles.take(news)))
+    def encode_news(self, news: News) -> Tensor:
+        return self._encode(*self.words(layers.titles(news)))
 
     def _encode(self, table: Tensor, text: Sequences) -> Tensor:
         logits = table.new_zeros(len(text.items))
@@ -38,14 +41,13 @@ class EBNR(Recommender):
     def encode_users(self, table: Tensor, histories: Sequences, users: np.ndarray) -> Tensor:
         return self.user_encoder(table, histories)
 
-    def learn(self, batch: Batch, descend: Descend, epoch: float) -> dict[str, Tensor]:
-        table, text = self.words(self.titles.take(batch.news))
-        news = self._encode(table, text)
-        loss = self.click_loss(news, batch)
-        auxiliary = self.reconstruction_loss(news, table, text)
-        auxiliary = auxiliary + triplet_loss(news, self.categories[batch.news])
-        descend("model", loss + AUXILIARY_WEIGHT * auxiliary)
-        return {"loss": loss}
+    def training_loss(self, news: News, objective: Callable[[Tensor], Tensor]) -> Tensor:
+        table, text = self.words(layers.titles(news))
+        vectors = self._encode(table, text)
+        loss = objective(vectors)
+        auxiliary = self.reconstruction_loss(vectors, table, text)
+        auxiliary = auxiliary + triplet_loss(vectors, news.numbers("category_number"))
+        return loss + AUXILIARY_WEIGHT * auxiliary
 
     def reconstruction_loss(self, news: Tensor, table: Tensor, text: Sequences) -> Tensor:
         """Cross-entropy of the uncorrupted title's words among all words of the batch."""

@@ -4,12 +4,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from slantlab.device import pick
-from slantlab.news.dataset import Corpus
+from slantlab.news.data import News, Vocabulary
 from slantlab.news.models import layers
-from slantlab.news.models.base import Recommender, Size
+from slantlab.news.models.base import Recommender
+from slantlab.news.models.settings import Size
+from slantlab.nn.device import pick
+from slantlab.nn.sequences import Sequences, weighted_sums
 from slantlab.ragged import Ragged
-from slantlab.sequences import Sequences, weighted_sums
 
 MAX_FREQUENCY = 20
 
@@ -18,12 +19,18 @@ def attention_logits(width: int, hidden: int) -> nn.Module:
     return nn.Sequential(nn.Linear(width, hidden), nn.ReLU(), nn.Linear(hidden, 1, bias=False))
 
 
+def contexts(news: News) -> list[Ragged]:
+    frequencies = news.lists("entity_frequencies")
+    capped = frequencies.with_values(frequencies.values.clip(max=MAX_FREQUENCY))
+    return [news.lists("entity_positions"), capped, news.lists("entity_types")]
+
+
 class Neighbourhood(nn.Module):
     """Enriches an entity by attention over its (entity, relation, neighbour) triples."""
 
-    def __init__(self, corpus: Corpus, size: Size) -> None:
+    def __init__(self, size: Size, vocabulary: Vocabulary) -> None:
         super().__init__()
-        graph, width = corpus.pretrained, corpus.pretrained["entities"].shape[1]
+        graph, width = vocabulary.pretrained, vocabulary.pretrained["entities"].shape[1]
         self.edges = Ragged(graph["neighbours"], graph["neighbour_counts"])
         self.relations = nn.Parameter(torch.tensor(graph["relations"]))
         self.logits = attention_logits(2 * width + self.relations.shape[1], size.attention_width)
@@ -38,35 +45,29 @@ class Neighbourhood(nn.Module):
 
 
 class KRED(Recommender):
-    def __init__(self, corpus: Corpus, size: Size) -> None:
+    def __init__(self, size: Size, vocabulary: Vocabulary) -> None:
         super().__init__(size.width)
-        self.titles, self.mentions = layers.titles(corpus), corpus.lists("entities")
-        self.words = layers.Words(corpus, size.dropout, self.titles)
+        self.words = layers.Words(vocabulary, size.dropout)
         self.document_encoder = layers.CNNEncoder(self.words.width, size)
-        self.entities = layers.Entities(corpus)
+        self.entities = layers.Entities(vocabulary)
         width = self.entities.embedding_dim
-        self.graph = Neighbourhood(corpus, size) if "neighbours" in corpus.pretrained else None
-        frequencies = corpus.lists("entity_frequencies")
-        self.contexts = [
-            corpus.lists("entity_positions"),
-            frequencies.with_values(frequencies.values.clip(max=MAX_FREQUENCY)),
-            corpus.lists("entity_types"),
-        ]
-        self.context_vectors = nn.ParameterList(
-            torch.zeros(context.values.max(initial=0) + 1, width) for context in self.contexts
-        )
+        has_graph = "neighbours" in vocabulary.pretrained
+        self.graph = Neighbourhood(size, vocabulary) if has_graph else None
+        # For a mention's position (title or abstract), its frequency and its type.
+        counts = (2, MAX_FREQUENCY + 1, len(vocabulary.names["entity_types"]))
+        self.context_vectors = nn.ParameterList(torch.zeros(count, width) for count in counts)
         self.entity_logits = attention_logits(width + size.width, size.attention_width)
         self.combine = nn.Sequential(nn.Linear(width + size.width, size.width), nn.Tanh())
         self.user_encoder = layers.AttentiveUser(size.width, size.attention_width)
 
-    def encode_news(self, news: np.ndarray) -> Tensor:
-        documents = self.document_encoder(*self.words(self.titles.take(news)))
-        mentions = self.mentions.take(news)
+    def encode_news(self, news: News) -> Tensor:
+        documents = self.document_encoder(*self.words(layers.titles(news)))
+        mentions = news.lists("entities")
         distinct, rows = np.unique_inverse(mentions.values)
         table = self.graph(self.entities, distinct) if self.graph else self.entities.of(distinct)
         entities = pick(table, rows)  # [mentions, entity width]
-        for context, vectors in zip(self.contexts, self.context_vectors, strict=True):
-            entities = entities + pick(vectors, context.take(news).values)
+        for context, vectors in zip(contexts(news), self.context_vectors, strict=True):
+            entities = entities + pick(vectors, context.values)
         logits = self.entity_logits(torch.cat([entities, pick(documents, mentions.owners)], 1))
         distilled = weighted_sums(entities, logits, mentions.owners, len(news))
         return self.combine(torch.cat([distilled, documents], 1))

@@ -5,27 +5,26 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import PackedSequence
 
-from slantlab.device import full_precision, pick, put
-from slantlab.news.dataset import Corpus
-from slantlab.news.models.base import Size
+from slantlab.news.data import News, Vocabulary
+from slantlab.news.models.settings import Size
+from slantlab.nn.device import full_precision, pick, put
+from slantlab.nn.sequences import Convolution, Dropout, Sequences, look_up, weighted_sums
 from slantlab.ragged import Ragged
-from slantlab.sequences import Convolution, Dropout, Sequences, look_up, weighted_sums
 
 LABEL_WIDTH = 100
 
 
-def titles(corpus: Corpus) -> Ragged:
+def titles(news: News) -> Ragged:
     """An empty title reads as the one word 0."""
-    return corpus.lists("title_words").fill_empty(0)
+    return news.lists("title_words").fill_empty(0)
 
 
 class Words(nn.Module):
-    """Fine-tuned vectors of the words in `texts`, with dropout."""
+    """Word vectors that start from the pretrained ones, with dropout."""
 
-    def __init__(self, corpus: Corpus, dropout: float, *texts: Ragged) -> None:
+    def __init__(self, vocabulary: Vocabulary, dropout: float) -> None:
         super().__init__()
-        used = 1 + max(text.values.max(initial=0) for text in texts)
-        self.vectors = nn.Parameter(torch.tensor(corpus.pretrained["words"][:used]))
+        self.vectors = nn.Parameter(torch.tensor(vocabulary.pretrained["words"]))
         self.width = self.vectors.shape[1]
         self.dropout = Dropout(dropout, self.width)
 
@@ -37,13 +36,13 @@ class Words(nn.Module):
 class Label(nn.Module):
     """An embedding of each news's category or subcategory."""
 
-    def __init__(self, corpus: Corpus, column: str) -> None:
+    def __init__(self, vocabulary: Vocabulary, column: str) -> None:
         super().__init__()
-        self.labels = corpus.numbers(f"{column}_number")
-        self.vectors = nn.Parameter(0.1 * torch.randn(self.labels.max() + 1, LABEL_WIDTH))
+        self.feature = f"{column}_number"
+        self.vectors = nn.Parameter(0.1 * torch.randn(len(vocabulary.names[column]), LABEL_WIDTH))
 
-    def forward(self, news: np.ndarray) -> Tensor:
-        return pick(self.vectors, self.labels[news])
+    def forward(self, news: News) -> Tensor:
+        return pick(self.vectors, news.numbers(self.feature))
 
 
 class AdditiveAttention(nn.Module):
@@ -136,8 +135,8 @@ class RecurrentUser(nn.Module):
 class Entities(nn.Embedding):
     """Entity vectors, fine-tuned. The table is large and a batch touches little of it."""
 
-    def __init__(self, corpus: Corpus) -> None:
-        vectors = torch.tensor(corpus.pretrained["entities"])
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        vectors = torch.tensor(vocabulary.pretrained["entities"])
         super().__init__(len(vectors), vectors.shape[1], sparse=True, _weight=vectors)
 
     def of(self, entities: np.ndarray) -> Tensor:

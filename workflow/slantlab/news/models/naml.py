@@ -4,34 +4,37 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from slantlab.news.dataset import Corpus
+from slantlab.news.data import News, Vocabulary
 from slantlab.news.models import layers
-from slantlab.news.models.base import Recommender, Size
-from slantlab.sequences import Sequences
+from slantlab.news.models.base import Recommender
+from slantlab.news.models.settings import Size
+from slantlab.nn.sequences import Sequences
 
 
 class NAML(Recommender):
-    def __init__(self, corpus: Corpus, size: Size) -> None:
+    def __init__(self, size: Size, vocabulary: Vocabulary) -> None:
         super().__init__(size.width)
-        self.titles, self.abstracts = layers.titles(corpus), corpus.lists("abstract_words")
-        self.words = layers.Words(corpus, size.dropout, self.titles, self.abstracts)
+        self.words = layers.Words(vocabulary, size.dropout)
         self.title_encoder = layers.CNNEncoder(self.words.width, size)
         self.abstract_encoder = layers.CNNEncoder(self.words.width, size)
         self.label_encoders = nn.ModuleList(
             nn.Sequential(
-                layers.Label(corpus, column), nn.Linear(layers.LABEL_WIDTH, size.width), nn.ReLU()
+                layers.Label(vocabulary, column),
+                nn.Linear(layers.LABEL_WIDTH, size.width),
+                nn.ReLU(),
             )
             for column in ("category", "subcategory")
         )
         self.view_attention = layers.AdditiveAttention(size.width, size.attention_width)
         self.user_encoder = layers.AttentiveUser(size.width, size.attention_width)
 
-    def encode_news(self, news: np.ndarray) -> Tensor:
-        views = [self.title_encoder(*self.words(self.titles.take(news)))]
+    def encode_news(self, news: News) -> Tensor:
+        views = [self.title_encoder(*self.words(layers.titles(news)))]
         views += [encode(news) for encode in self.label_encoders]
         # An empty abstract is no view, so it takes no attention.
-        with_abstract = np.flatnonzero(self.abstracts.lengths[news])
-        views.append(self.abstract_encoder(*self.words(self.abstracts.take(news[with_abstract]))))
+        abstracts = news.lists("abstract_words")
+        with_abstract = np.flatnonzero(abstracts.lengths)
+        views.append(self.abstract_encoder(*self.words(abstracts.take(with_abstract))))
         owners = np.concatenate([np.tile(np.arange(len(news)), 3), with_abstract])
         return self.view_attention(torch.cat(views), owners, len(news))
 

@@ -1,0 +1,1 @@
+"""The association test: does one embedding rate a category of words differently?"""

@@ -1,0 +1,1 @@
+"""Headline classifiers: does an embedding's slant reach what is built on it?"""

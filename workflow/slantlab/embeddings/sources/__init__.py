@@ -1,0 +1,1 @@
+"""Where an embedding comes from: a file, a corpus or the demo's generator."""

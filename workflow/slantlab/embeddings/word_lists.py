@@ -1,0 +1,63 @@
+"""The word-list file: target words by category, and attribute words by set."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from slantlab.io.settings import Strict, validated
+from slantlab.io.yaml_files import read_yaml
+
+
+def _clean(words: list[str]) -> list[str]:
+    for word in words:
+        if "，" in word or "、" in word:
+            raise ValueError(f"separate words with `,` and not `，` or `、`, as in {word[:20]}")
+    return list(dict.fromkeys(word.strip() for word in words if word.strip()))
+
+
+Words = Annotated[list[str], AfterValidator(_clean)]
+Tail = Literal["negative", "positive"] | None
+
+
+class Category(Strict):
+    expect: Annotated[Tail, BeforeValidator(lambda v: None if v in ("", "null", "~") else v)] = None
+    words: Words = Field(min_length=1)
+
+
+class Attributes(Strict):
+    positive: Words = []
+    negative: Words = []
+    antusd: str | None = None
+
+    @model_validator(mode="after")
+    def _one_form(self) -> "Attributes":
+        if (
+            (self.positive or self.negative)
+            if self.antusd
+            else not (self.positive and self.negative)
+        ):
+            raise ValueError("give either `positive` and `negative`, or `antusd`")
+        return self
+
+
+class WordLists(Strict):
+    targets: dict[str, Category] = Field(min_length=1)
+    attributes: dict[str, Attributes] = Field(min_length=1)
+
+    @property
+    def categories(self) -> dict[str, list[str]]:
+        return {name: category.words for name, category in self.targets.items()}
+
+    @property
+    def target_words(self) -> list[str]:
+        return [word for category in self.targets.values() for word in category.words]
+
+    @property
+    def lexicons(self) -> list[str]:
+        """The ANTUSD files that the attributes name."""
+        return [each.antusd for each in self.attributes.values() if each.antusd]
+
+
+def read_word_lists(path: Path) -> WordLists:
+    return validated(WordLists, read_yaml(path, only_text=True), path)

@@ -1,0 +1,1 @@
+"""Reading and writing: files, tables, vectors, YAML and downloads."""

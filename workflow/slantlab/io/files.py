@@ -1,0 +1,134 @@
+"""Opens plain, compressed and archived files, and reads their lines in numbered chunks."""
+
+import bz2
+import codecs
+import gzip
+import lzma
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from slantlab.errors import InputError, Rows
+
+MAX_LINE_BYTES = 2**24
+MAX_UNPACKED_BYTES = 2**35
+CHUNK_BYTES = 2**22
+
+DECOMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
+
+
+@contextmanager
+def open_bytes(path: Path, member: str | None = None) -> Iterator[tuple[IO[bytes], str]]:
+    """The unpacked content and its name. From an archive: `member`, or else its only file."""
+    name = path.name.lower()
+    try:
+        with ExitStack() as stack:
+            if name.endswith(".zip"):
+                archive = stack.enter_context(zipfile.ZipFile(path))
+                sizes = {i.filename: i.file_size for i in archive.infolist() if not i.is_dir()}
+                name = _choose_member(path, sizes, member)
+                stream = archive.open(name)
+            elif name.endswith((".tar.gz", ".tgz")):
+                tar = stack.enter_context(tarfile.open(path))
+                name = _choose_member(path, {i.name: i.size for i in tar if i.isfile()}, member)
+                stream = tar.extractfile(name)  # type: ignore[assignment]
+            elif (suffix := path.suffix.lower()) in DECOMPRESSORS:
+                stream, name = DECOMPRESSORS[suffix](path), path.stem
+            else:
+                stream = path.open("rb")
+            yield stack.enter_context(stream), name.lower()
+    except DAMAGE as error:
+        cause = getattr(error, "strerror", None) or f"damaged or cut short ({error})"
+        raise InputError(f"{path}: {cause}") from error
+
+
+def _choose_member(path: Path, sizes: dict[str, int], member: str | None) -> str:
+    visible = [name for name in sizes if not Path(name).name.startswith(".")]
+    names = [name for name in visible if member in (None, Path(name).name)]
+    if len(names) != 1:
+        raise InputError(f"{path}: expected one {member or 'file'} inside, found {len(names)}")
+    check_unpacked_size(path, sizes[names[0]])
+    return names[0]
+
+
+def check_unpacked_size(path: Path, size: int) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        raise InputError(f"{path}: unpacks to over the limit of {MAX_UNPACKED_BYTES >> 30} GiB")
+
+
+def decode(data: bytes, encoding: str, path: Path, first_line: int = 1) -> str:
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = first_line + data.count(b"\n", 0, error.start)
+        raise InputError(
+            f"{path}, line {line}: not valid {encoding}. Save the file as UTF-8 or, for a table or "
+            "corpus, name its `encoding` (such as gb18030) in the config or with --encoding"
+        ) from error
+
+
+@dataclass(frozen=True)
+class Lines(Rows):
+    """Some non-blank lines of a file, with their line numbers."""
+
+    path: Path
+    text: pa.Array
+    numbers: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def filter(self, keep: Any) -> "Lines":
+        keep = np.asarray(keep)
+        return self if keep.all() else Lines(self.path, self.text.filter(keep), self.numbers[keep])
+
+    def place(self, row: int) -> str:
+        return f"{self.path}, line {self.numbers[row]}"
+
+    def columns(self, count: int) -> list[pa.Array]:
+        """Tab-separated fields. Quotes are ordinary characters; tabs past the last are ignored."""
+        fields = pc.split_pattern(self.text, "\t", max_splits=count - 1)
+        self.require(
+            pc.equal(pc.list_value_length(fields), count),
+            lambda row: f"expected {count} tab-separated columns, found {len(fields[row])}",
+        )
+        *columns, last = (pc.list_element(fields, index) for index in range(count))
+        last = pc.ascii_rtrim(last, "\t ")
+        extra = np.asarray(pc.match_substring(last, "\t"))
+        self.require(~extra, f"expected {count} tab-separated columns, found more")
+        return [*columns, last]
+
+
+def read_lines(
+    path: Path, encoding: str | None = "utf-8", member: str | None = None
+) -> Iterator[Lines]:
+    """Without an encoding the bytes pass unchecked."""
+    with open_bytes(path, member) as (stream, _):
+        first_line, size = 1, 0
+        while block := stream.read(CHUNK_BYTES) + stream.readline(MAX_LINE_BYTES + 1):
+            check_unpacked_size(path, size := size + len(block))
+            if first_line == 1:
+                block = block.removeprefix(codecs.BOM_UTF8)
+            if len(block) - block.rfind(b"\n", 0, -1) > MAX_LINE_BYTES:
+                line = first_line + block.count(b"\n", 0, -1)
+                raise InputError(
+                    f"{path}, line {line}: longer than the limit of {MAX_LINE_BYTES >> 20} MiB"
+                )
+            if encoding:
+                block = decode(block, encoding, path, first_line).encode()
+            rows = pa.array(block.split(b"\n"), pa.binary())
+            text = pc.ascii_rtrim(rows.view(pa.string()), "\r ")
+            lines = Lines(path, text, first_line + np.arange(len(text)))
+            first_line += len(text) - 1
+            if lines := lines.filter(pc.match_substring_regex(text.view(pa.binary()), r"\S")):
+                yield lines

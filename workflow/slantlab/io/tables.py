@@ -1,0 +1,217 @@
+"""Reads tables as spreadsheets and people save them, and writes CSV that is safe to open in one."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from slantlab.errors import InputError, Rows
+from slantlab.io.files import decode, open_bytes
+from slantlab.io.writing import replacing
+
+MAX_TABLE_BYTES = 2**30
+HEADER_LINES = 20
+DELIMITERS = ",;\t|"
+
+Source: TypeAlias = Path | pd.DataFrame
+
+
+@dataclass(frozen=True)
+class Table(Rows):
+    """Cells as text. Their index is their line in the file, or their position in a data frame."""
+
+    origin: str
+    cells: pd.DataFrame
+    unit: str = "line"
+
+    def place(self, row: int) -> str:
+        return f"{self.origin}, {self.unit} {self.cells.index[row]}"
+
+    @property
+    def places(self) -> pd.Index:
+        return f"{self.origin}, {self.unit} " + self.cells.index.astype("str")
+
+    def cell(self, row: int, column: str) -> str:
+        return str(self.cells[column].iloc[row])
+
+    def text(self, column: str) -> pd.Series:
+        self.require(self.cells[column] != "", f"`{column}` is empty")
+        return self.cells[column]
+
+    def numbers(self, column: str) -> np.ndarray:
+        text = self.text(column).str.replace("−", "-")
+        if text.str.contains(".", regex=False).any():
+            self.require(
+                ~text.str.contains(",", regex=False),
+                lambda row: (
+                    f"`{column}` mixes decimal points with commas, as in {self.cell(row, column)!r}"
+                ),
+            )
+        elif not (plain := ~text.str.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}")).all():
+            # 1,234 is a decimal if another cell's comma can be nothing else.
+            decimal = (plain & text.str.contains(",", regex=False)).any()
+            self.require(
+                plain | decimal,
+                lambda row: (
+                    f"`{column}` is {self.cell(row, column)!r}, which could be thousands or "
+                    "decimals"
+                ),
+            )
+        text = text.str.replace(",", ".")
+        numeric = text.str.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+        values = (
+            text.where(numeric, "nan").astype("double[pyarrow]").to_numpy(float, na_value=np.nan)
+        )
+        self.require(
+            np.isfinite(values),
+            lambda row: f"`{column}` is {self.cell(row, column)!r}, not a number",
+        )
+        return values
+
+
+def read_table(
+    source: Source,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    encoding: str = "utf-8",
+    header: bool = True,
+    called: str = "the table",
+) -> Table:
+    """CSV, TSV, Parquet, or a data frame, which messages refer to as it is `called`.
+
+    Without a header, `required` names the first columns in order.
+    """
+    if isinstance(source, pd.DataFrame):
+        origin, unit, cells = called, "row", _frame_cells(source, [*required, *optional])
+    else:
+        origin, unit, cells = str(source), "line", _file_cells(source, required, encoding, header)
+    cells.columns = [_column_name(name) for name in cells.columns]
+    wanted = [name for name in cells.columns if name in (*required, *optional)]
+    for name in (*required, *wanted):
+        if (count := wanted.count(name)) != 1:
+            raise InputError(f"{origin}: expected one column `{name}`, found {count}")
+    cells = pd.DataFrame({name: unescape(cells[name].str.strip()) for name in wanted})
+    cells = cells[(cells != "").any(axis=1)]
+    if cells.empty:
+        raise InputError(f"{origin}: has no rows")
+    return Table(origin, cells, unit)
+
+
+def _frame_cells(frame: pd.DataFrame, wanted: Sequence[str]) -> pd.DataFrame:
+    if any(name in wanted and name not in frame for name in frame.index.names):
+        frame = frame.reset_index()
+    frame = frame.rename(columns=lambda name: _column_name(str(name))).reset_index(drop=True)
+    return frame.loc[:, frame.columns.isin(wanted)].apply(as_text)
+
+
+def as_text(column: pd.Series) -> pd.Series:
+    """Missing values are empty, and the id 7 reads the same as an integer and as a float."""
+    if pd.api.types.is_numeric_dtype(column):
+        column = pa.array(column).cast(pa.large_string()).to_pandas().set_axis(column.index)
+    return column.astype("str").fillna("")
+
+
+def _file_cells(path: Path, required: Sequence[str], encoding: str, header: bool) -> pd.DataFrame:
+    with open_bytes(path) as (stream, name):
+        content = stream.read(MAX_TABLE_BYTES + 1)
+    if len(content) > MAX_TABLE_BYTES:
+        raise InputError(
+            f"{path}: larger than the limit of {MAX_TABLE_BYTES >> 30} GiB for a table"
+        )
+    if name.endswith(".parquet"):
+        return _parquet_cells(path, content)
+    text = decode(content, encoding, path).removeprefix("\ufeff")
+    return _text_cells(path, text, required, header)
+
+
+def _column_name(name: str) -> str:
+    return re.sub(r"[\s_-]+", "_", name.strip().strip('"').lower())
+
+
+def _parquet_cells(path: Path, content: bytes) -> pd.DataFrame:
+    try:
+        table = pq.read_table(pa.BufferReader(content))
+    except pa.ArrowInvalid as error:
+        raise InputError(f"{path}: not a whole Parquet file") from error
+    flat = [field.name for field in table.schema if not pa.types.is_nested(field.type)]
+    columns = {name: table[name].cast(pa.large_string()).fill_null("") for name in flat}
+    return pa.table(columns).to_pandas().set_axis(np.arange(1, len(table) + 1))
+
+
+def _text_cells(path: Path, text: str, required: Sequence[str], header: bool) -> pd.DataFrame:
+    lines = io.StringIO(text, newline=None)
+    skipped, delimiter, names = _find_header(path, lines, required, header)
+    lines.seek(0)
+    # In hand-written TSV a title may start with a quote, so there quotes bind nothing.
+    quoting: Any = csv.QUOTE_NONE if delimiter == "\t" else csv.QUOTE_MINIMAL
+    reader = csv.reader(
+        islice(lines, skipped, None),
+        delimiter=delimiter,
+        quoting=quoting,
+        strict=True,
+        skipinitialspace=delimiter != "\t",
+    )
+    cells, numbers, width, line = [], [], len(names), skipped + 1
+    try:
+        for row in reader:
+            if len(row) == width or (len(row) > width and not "".join(row[width:]).strip()):
+                cells += row[:width]
+                numbers.append(line)
+            elif "".join(row).strip():
+                raise InputError(f"{path}, line {line}: expected {width} columns, found {len(row)}")
+            line = skipped + reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"{path}, line {line}: unbalanced quotes or an overlong cell ({error})"
+        ) from error
+    frame = pd.DataFrame({n: pd.array(cells[n::width], "str") for n in range(width)}, numbers)
+    if delimiter == "\t":
+        frame = frame.apply(_unquote)
+    return frame.set_axis(names, axis=1)
+
+
+def _find_header(
+    path: Path, lines: io.StringIO, required: Sequence[str], header: bool
+) -> tuple[int, str, list[str]]:
+    """The number of lines before the first row, the delimiter, and the columns' names."""
+    for number, line in enumerate(islice(lines, HEADER_LINES)):
+        for delimiter in sorted(DELIMITERS, key=lambda d: d == ","):  # commas may be decimal
+            names = next(csv.reader([line[:10_000]], delimiter=delimiter), [])
+            while names and not names[-1].strip():
+                names.pop()
+            if header and set(required) <= {_column_name(name) for name in names}:
+                return number + 1, delimiter, names
+            if not header and len(names) == len(required):
+                return number, delimiter, list(required)
+    expected = "a header with the columns" if header else "rows of"
+    raise InputError(f"{path}, line 1: expected {expected} {', '.join(required)}")
+
+
+def _unquote(cells: pd.Series) -> pd.Series:
+    quoted = cells.str.fullmatch(r'"([^"]|"")*"')
+    return cells.mask(quoted, cells[quoted].str[1:-1].str.replace('""', '"'))
+
+
+def unescape(cells: pd.Series) -> pd.Series:
+    """Takes off the apostrophe that `write_csv` puts before a formula."""
+    return cells.str.replace(r"^'([-+=@])", r"\1", regex=True)
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    table = table.copy()
+    for name in table.select_dtypes(["str", "object", "category"]):
+        text = table[name].astype("str")
+        risky = text.str.match(r"[-+=@\t\r]") & ~text.str.fullmatch(r"[-+][\d.]+")
+        table[name] = text.mask(risky, "'" + text)
+    with replacing(path) as partial:
+        table.to_csv(partial, index=False, lineterminator="\n")

@@ -1,0 +1,63 @@
+"""Writes files whole or not at all, and keeps track of which files in a folder are slantlab's."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A temporary path that replaces `path` only if the block succeeds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{os.urandom(4).hex()}.{path.name}")
+    partial.touch()
+    usual_mode = partial.stat().st_mode
+    try:
+        yield partial
+        partial.chmod(usual_mode)  # safetensors would leave it readable by its owner alone
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_json(content: object, path: Path) -> None:
+    with replacing(path) as partial:
+        partial.write_text(json.dumps(content, indent=2, ensure_ascii=False) + "\n", "utf-8")
+
+
+class Manifest:
+    """The files that slantlab wrote under `folder`, with their checksums. It deletes no others."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.path = folder, folder / ".slantlab-files.json"
+        self.files: dict[str, str] = (
+            json.loads(self.path.read_bytes()) if self.path.exists() else {}
+        )
+
+    def add(self, checksums: dict[str, str]) -> None:
+        self.files |= checksums
+        write_json(self.files, self.path)
+
+    def add_as_they_are(self, names: Iterable[str]) -> None:
+        paths = {name: self.folder / name for name in names}
+        self.add({name: checksum(path) for name, path in paths.items() if path.is_file()})
+
+    def delete(self, names: Iterable[str]) -> None:
+        """A file that someone has changed since is theirs, and stays."""
+        for name in list(names):
+            path, written = self.folder / name, self.files.pop(name)
+            inside = path.resolve().is_relative_to(self.folder.resolve())
+            if inside and path.is_file() and checksum(path) == written:
+                path.unlink()
+                for parent in Path(name).parents[:-1]:
+                    if not any((self.folder / parent).iterdir()):
+                        (self.folder / parent).rmdir()
+        write_json(self.files, self.path)

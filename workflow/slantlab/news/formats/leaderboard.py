@@ -1,0 +1,105 @@
+"""Writes and scores MIND's leaderboard format: `7 [2,3,1]`, the ranks of an impression's news."""
+
+import logging
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from slantlab.errors import InputError
+from slantlab.io.files import Lines, read_lines
+from slantlab.news.formats.mind import read_impressions
+from slantlab.news.measures.accuracy import impression_metrics
+from slantlab.ragged import Ragged
+
+MEMBER = "prediction.txt"
+LINE = r"^\s*(?P<id>[^\s\[]+)\s*\[\s*(?P<ranks>\d{1,9}(?:\s*,\s*\d{1,9})*)\s*\]\s*$"
+BLOCK = 50_000
+
+logger = logging.getLogger(__name__)
+
+
+def write_prediction(archive: Path, ids: pd.Series, scores: Ragged) -> None:
+    """Ties are broken by seeded chance, never by the candidates' order."""
+    rng = np.random.default_rng(0)
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as file, file.open(MEMBER, "w") as out:
+        for rows in np.array_split(np.arange(len(ids)), -(-len(ids) // BLOCK)):
+            block = scores.take(rows)
+            ranks = np.empty(len(block.values), np.int32)
+            ranks[np.lexsort((rng.random(len(ranks)), -block.values, block.owners))] = (
+                block.places + 1
+            )
+            lists = pc.binary_join(
+                block.with_values(ranks).to_arrow().cast(pa.list_(pa.string())), ","
+            )
+            lines = zip(ids.iloc[rows], lists.to_pylist(), strict=True)
+            out.write("".join(f"{name} [{text}]\n" for name, text in lines).encode())
+
+
+def _read_prediction(path: Path) -> tuple[Lines, Ragged]:
+    """Lines that hold the impression ids, and the ranks."""
+    ids, numbers, ranks = [], [], []
+    for lines in read_lines(path, member=MEMBER):
+        lines.require(
+            pc.match_substring_regex(lines.text, LINE), "expected a line like `7 [2,3,1]`"
+        )
+        parts = pc.split_pattern(lines.text, "[")
+        fields = pc.split_pattern(pc.ascii_rtrim(pc.list_element(parts, 1), "] \t"), ",")
+        values = pc.ascii_trim_whitespace(fields.flatten()).cast(pa.int32())
+        chunk = Ragged(np.asarray(values), np.asarray(fields.value_lengths()))
+        outside = (chunk.values < 1) | (chunk.values > chunk.lengths.repeat(chunk.lengths))
+        lines.require(
+            chunk.with_values(outside).sums() == 0, "ranks must run from 1 to the list's length"
+        )
+        ids.append(pc.ascii_trim_whitespace(pc.list_element(parts, 0)))
+        numbers.append(lines.numbers)
+        ranks.append(chunk)
+    if not ids:
+        raise InputError(f"{path}: holds no predictions")
+    return Lines(path, pa.concat_arrays(ids), np.concatenate(numbers)), Ragged.concatenate(ranks)
+
+
+def score(prediction: str | Path, behaviors: str | Path) -> pd.DataFrame:
+    """Scores click predictions by MIND's official metrics.
+
+    Args:
+        prediction: A leaderboard file, as text or zipped: a line like `7 [2,3,1]` for each
+            impression, in the order of `behaviors`.
+        behaviors: The labelled behaviors.tsv.
+
+    Returns:
+        `metric value`, for `auc`, `mrr`, `ndcg@5` and `ndcg@10`.
+    """
+    prediction, behaviors = Path(prediction), Path(behaviors)
+    predicted, ranks = _read_prediction(prediction)
+    tables, done = [], 0
+    for lines, chunk in read_impressions(behaviors):
+        if done + len(lines) > len(predicted):
+            raise lines.fault(len(predicted) - done, f"{prediction} ends before this impression")
+        rows = np.arange(done, done := done + len(lines))
+        own = Lines(prediction, predicted.text.take(rows), predicted.numbers[rows])
+        clicked, ranked = Ragged.from_arrow(chunk["clicked"]), ranks.take(rows)
+        _check(own, ranked, chunk["impression_id"], clicked)
+        tables.append(impression_metrics(-ranked.values, clicked))
+    if done < len(predicted):
+        raise predicted.fault(done, f"{behaviors} has no more impressions")
+    metrics = pd.concat(tables)
+    if left_out := int(metrics["auc"].isna().sum()):
+        logger.warning(
+            "Left out %d of %d impressions that lack a click or a non-click", left_out, done
+        )
+    return metrics.mean().rename_axis("metric").reset_index(name="value")
+
+
+def _check(lines: Lines, ranks: Ragged, ids: pa.ChunkedArray, clicked: Ragged) -> None:
+    lines.require(
+        pc.equal(lines.text, ids),
+        lambda row: f"expected impression {ids[row]}, found {lines.text[row]}",
+    )
+    lines.require(
+        ranks.lengths == clicked.lengths,
+        lambda row: f"{ranks.lengths[row]} ranks for {clicked.lengths[row]} candidates",
+    )

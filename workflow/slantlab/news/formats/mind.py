@@ -1,0 +1,124 @@
+"""Reads MIND's news.tsv and behaviors.tsv, in chunks, into Arrow tables."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from slantlab.errors import InputError
+from slantlab.io.files import Lines, read_lines
+from slantlab.news.numbering import HISTORY_CLICKS
+from slantlab.ragged import Ragged
+
+NEWS_COLUMNS = (
+    *("news_id", "category", "subcategory", "title", "abstract", "url"),
+    *("title_entities", "abstract_entities"),
+)
+BEHAVIOR_COLUMNS = ("impression_id", "user_id", "time", "history", "candidates")
+TIME_FORMATS = ("%m/%d/%Y %I:%M:%S %p", "%Y-%m-%d %H:%M:%S")
+
+
+def read_news(paths: Iterable[Path]) -> pd.DataFrame:
+    """The union of the files, each id once, with `place` naming its file and line."""
+    parts = []
+    for path in paths:
+        chunks = list(read_lines(path))
+        if not chunks:
+            raise InputError(f"{path}: holds no news")
+        for lines in chunks:
+            part = pa.table(lines.columns(len(NEWS_COLUMNS)), NEWS_COLUMNS).to_pandas()
+            parts.append(part.assign(place=[f"{path}, line {n}" for n in lines.numbers]))
+    return distinct_news(pd.concat(parts, ignore_index=True))
+
+
+def distinct_news(news: pd.DataFrame) -> pd.DataFrame:
+    news = news.assign(news_id=news["news_id"].str.strip(), title=news["title"].str.strip())
+    news = news.drop_duplicates(["news_id", "title"])
+    if (clash := news["news_id"].duplicated()).any():
+        second = news[clash].iloc[0]
+        first = news[news["news_id"] == second["news_id"]].iloc[0]
+        raise InputError(
+            f"{second['place']}: news {second['news_id']} has another title at {first['place']}. "
+            "Each MIND size numbers its news differently; do not mix them"
+        )
+    return news.reset_index(drop=True)
+
+
+def read_impressions(path: Path, labelled: bool = True) -> Iterator[tuple[Lines, pa.Table]]:
+    """Chunks of behaviors.tsv with ids still as text, and `clicked` if labels are asked for."""
+    empty = True
+    for lines in read_lines(path):
+        impression, user, time, history, candidates = map(
+            pc.ascii_trim_whitespace, lines.columns(len(BEHAVIOR_COLUMNS))
+        )
+        lines.require(pc.not_equal(user, ""), "the user id is empty")
+        shown = _split(candidates)
+        lines.require(pc.greater(shown.value_lengths(), 0), "the impression has no candidates")
+        items = shown.flatten()
+        clicked = np.asarray(pc.ends_with(items, "-1"))
+        has_label = clicked | np.asarray(pc.ends_with(items, "-0"))
+        if labelled and not has_label.all():
+            item = int(has_label.argmin())
+            raise lines.fault(
+                pc.list_parent_indices(shown)[item].as_py(),
+                f"candidate {items[item].as_py()!r} lacks a label of -0 or -1; unlabelled "
+                "impressions cannot be trained on or scored",
+            )
+        if has_label.all():
+            items = pc.binary_slice(items.view(pa.binary()), 0, -2).view(pa.string())
+        columns = {"impression_id": impression, "user_id": user, "time": time}
+        columns["history"] = _split(history)
+        columns["candidates"] = pa.ListArray.from_arrays(shown.offsets, items)
+        if labelled:
+            columns["clicked"] = pa.ListArray.from_arrays(shown.offsets, clicked)
+        empty = False
+        yield lines, pa.table(columns)
+    if empty:
+        raise InputError(f"{path}: holds no impressions")
+
+
+def numbered_impressions(path: Path, news_ids: pd.Index, labelled: bool) -> Iterator[pa.Table]:
+    """Chunks of behaviors.tsv with news as their rows in `news_ids`, and times parsed."""
+    for lines, chunk in read_impressions(path, labelled):
+        columns = dict(zip(chunk.column_names, chunk.columns, strict=True))
+        history = news_numbers(lines, chunk["history"], news_ids)
+        columns["history"] = history.last(HISTORY_CLICKS).to_arrow()
+        columns["candidates"] = news_numbers(lines, chunk["candidates"], news_ids).to_arrow()
+        columns["time"] = parse_times(lines, chunk["time"])
+        yield pa.table(columns)
+
+
+def _split(text: pa.Array) -> pa.Array:
+    lists = pc.ascii_split_whitespace(text)
+    blank = np.asarray(pc.equal(pc.binary_length(text), 0))  # splits into one empty item
+    if not blank.any():
+        return lists
+    items = lists.flatten()
+    offsets = np.asarray(lists.offsets) - np.concatenate([[0], blank.cumsum()]).astype(np.int32)
+    return pa.ListArray.from_arrays(offsets, items.filter(pc.not_equal(items, "")))
+
+
+def news_numbers(lines: Lines, ids: pa.ChunkedArray, known: pd.Index) -> Ragged:
+    """Lists of news ids as their rows in `known`."""
+    lists = ids.combine_chunks()
+    encoded = lists.flatten().dictionary_encode()
+    rows = known.get_indexer(encoded.dictionary.to_pandas()).astype(np.int32)
+    numbers = Ragged(rows[np.asarray(encoded.indices)], np.asarray(lists.value_lengths()))
+    if (unknown := numbers.values < 0).any():
+        item = int(unknown.argmax())
+        raise lines.fault(numbers.owners[item], f"news {encoded[item].as_py()} is not in news.tsv")
+    return numbers
+
+
+def parse_times(lines: Lines, text: pa.ChunkedArray) -> pa.ChunkedArray:
+    times = pc.coalesce(
+        *(pc.strptime(text, form, "s", error_is_null=True) for form in TIME_FORMATS)
+    )
+    lines.require(
+        times.is_valid(),
+        lambda row: f"the time {text[row].as_py()!r} is not like 11/9/2019 1:05:58 PM",
+    )
+    return times

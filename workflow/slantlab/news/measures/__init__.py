@@ -1,0 +1,1 @@
+"""Accuracy, exposure, and statistics over seeds."""

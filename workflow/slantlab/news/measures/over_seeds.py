@@ -1,0 +1,70 @@
+"""Statistics over seeds, and between models."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from slantlab.io.results import measure_name
+from slantlab.stats import bootstrap_means, t_interval, welch
+
+REFERENCES = ("nrms", "debiased")
+REDUCTIONS = {"nrms": "reduction", "dkn": "reduction_on_dkn"}
+COMPARISON = "model reference measure difference low high seed_low seed_high p_value"
+
+
+class Measure(NamedTuple):
+    name: str
+    k: int | None = None
+    scorer: str = ""
+
+
+def summary_table(values: Mapping[Measure, pd.Series]) -> pd.DataFrame:
+    """Each model's mean with its t-interval, and reductions of bias.
+
+    A measure's series has a value for each seed, and the models' names as its index.
+    """
+    rows = []
+    for measure, series in values.items():
+        by_model = series.dropna().groupby(level=0, sort=False)
+        samples = {model: sample.to_numpy(float) for model, sample in by_model}
+        for model, own in samples.items():
+            intervals = {measure: t_interval(own)}
+            for reference, name in REDUCTIONS.items() if measure.name == "abs_bias" else ():
+                base = samples.get(reference, np.zeros(1))
+                if model != reference and base.any():
+                    intervals[measure._replace(name=name)] = reduction(own, base)
+            rows += [
+                {"model": model, "measure": measure_name(*each), **interval, "seeds": len(own)}
+                for each, interval in intervals.items()
+            ]
+    return pd.DataFrame(rows)
+
+
+def reduction(own: np.ndarray, base: np.ndarray) -> dict[str, float]:
+    """1 - mean(own) / mean(base), with both samples' noise by the delta method."""
+    ratio = own.mean() / base.mean()
+    noise = welch(ratio * base / base.mean(), own / base.mean())
+    return {"mean": 1 - ratio, **{end: 1 - ratio + noise[end] for end in ("low", "high")}}
+
+
+def comparison_table(
+    measure: Measure, run_models: Sequence[str], sums: np.ndarray, counts: np.ndarray
+) -> pd.DataFrame:
+    """Each model minus each reference, from [users, runs] sums and the model of each run.
+
+    `low` and `high` are a paired bootstrap's over users; the rest is Welch's test over seeds.
+    """
+    values, draws = sums.sum(0) / counts.sum(), bootstrap_means(sums, counts)
+    if measure.name == "abs_bias":  # in each run first, so that seeds cannot cancel
+        values, draws = abs(values), abs(draws)
+    models, rows = pd.Index(run_models), []
+    for reference in (name for name in REFERENCES if name in models):
+        for model in models.unique().drop(reference):
+            own, other = models == model, models == reference
+            users = np.quantile(draws[:, own].mean(1) - draws[:, other].mean(1), [0.025, 0.975])
+            test = welch(values[own], values[other])
+            seeds = (test["low"], test["high"], test["p_value"])
+            rows.append((model, reference, measure_name(*measure), test["mean"], *users, *seeds))
+    return pd.DataFrame(rows, columns=COMPARISON.split())

@@ -1,0 +1,182 @@
+"""The news study's tables, from every model's and seed's evaluation."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from slantlab.errors import InputError
+from slantlab.io.results import Results
+from slantlab.news.attributes import Attribute
+from slantlab.news.measures import exposure
+from slantlab.news.measures.accuracy import METRICS
+from slantlab.news.measures.over_seeds import Measure, comparison_table, summary_table
+from slantlab.news.pools import Lists, Pool
+from slantlab.stats import t_interval, welch
+
+RUN = ["model", "seed"]
+CHANGE = ["change", "change_low", "change_high"]
+COMPARED_KS = (50, 500)
+
+
+class Run(NamedTuple):
+    model: str
+    seed: int
+
+
+class Corpus(NamedTuple):
+    """All news, and what is known of them. `scorers` are further scores of sentiment."""
+
+    pool: Pool
+    sentiment: Attribute
+    topics: Attribute
+    scorers: Mapping[str, Attribute]
+
+
+def stack(tables: Iterable[tuple[Run, pd.DataFrame]]) -> pd.DataFrame:
+    """One table, with `model seed` in front."""
+    if not (pairs := list(tables)):
+        return pd.DataFrame(columns=RUN)
+    runs, parts = zip(*pairs, strict=True)
+    return pd.concat(parts, keys=runs, names=RUN).reset_index(RUN).reset_index(drop=True)
+
+
+def accuracy_tables(metrics: Iterable[tuple[Run, pd.DataFrame]]) -> Results:
+    """From each run's `split user_id` and metrics of every impression."""
+    rows, by_user = {}, []
+    for run, table in metrics:
+        test, validation = (table[table["split"] == split] for split in ("test", "validation"))
+        if not (scored := test["auc"].count()):
+            raise InputError("no impression of dev/behaviors.tsv has both a click and a non-click")
+        rows[run] = {
+            **test[METRICS].mean(),
+            "impressions": scored,
+            "left_out": len(test) - scored,
+            **validation[METRICS].mean().add_prefix("validation_"),
+        }
+        users = test.dropna().groupby("user_id")
+        by_user.append(users[["auc", "ndcg@10"]].sum())
+    models, counts = [run.model for run in rows], users.size().to_numpy()
+    comparisons = [
+        comparison_table(Measure(name), models, np.column_stack([t[name] for t in by_user]), counts)
+        for name in ("auc", "ndcg@10")
+    ]
+    accuracy = stack((run, pd.DataFrame([row])) for run, row in rows.items())
+    return {"accuracy": accuracy, "comparisons": pd.concat(comparisons)}
+
+
+def exposure_tables(
+    rankings: Iterable[tuple[Run, Lists, Lists]], corpus: Corpus, ks: list[int]
+) -> Results:
+    """From each run's test and validation lists. Only one run's are held at a time."""
+    pool, sentiment = corpus.pool, corpus.sentiment
+    parts: dict[str, list[tuple[Run, pd.DataFrame]]] = defaultdict(list)
+    by_user: dict[Measure, list[np.ndarray]] = defaultdict(list)
+    shown: dict[str, list[np.ndarray]] = defaultdict(list)
+    for run, test, validation in rankings:
+        measured = exposure.Exposure(test, pool, sentiment, ks, min(exposure.FOCUS_K, len(pool)))
+        parts["bias"].append((run, _beside(measured.bias, validation, pool, sentiment)))
+        for name, scorer in corpus.scorers.items():
+            bias = _beside(exposure.bias_table(test, pool, scorer, ks), validation, pool, scorer)
+            parts["other_bias"].append((run, bias.assign(scorer=name)))
+        parts["profile"].append((run, pd.DataFrame([{"k": measured.k, **measured.profile}])))
+        if run.model not in shown:  # the first seed's
+            parts["users"].append((run, measured.against_history))
+        shown[run.model].append(measured.top)
+        for name in ("intensity", "spread"):
+            by_user[Measure(name)].append(measured.users[name].to_numpy())
+        for k in (k for k in COMPARED_KS if k <= len(pool)):
+            by_user[Measure("abs_bias", k)].append(exposure.gaps(test, pool, sentiment, k))
+
+    models = [run.model for run, _ in parts["bias"]]
+    comparisons = [
+        comparison_table(measure, models, np.column_stack(columns), np.ones(len(columns[0])))
+        for measure, columns in by_user.items()
+    ]
+    tables = {name: stack(parts[name]) for name in ("bias", "other_bias", "profile", "users")}
+    return tables | {"topics": _topics(shown, corpus), "comparisons": pd.concat(comparisons)}
+
+
+def _beside(
+    bias: pd.DataFrame, validation: Lists, pool: Pool, attribute: Attribute
+) -> pd.DataFrame:
+    checked = exposure.bias_table(validation, pool, attribute, bias["k"])
+    return bias.join(checked[["bias", "user_bias"]].add_prefix("validation_"))
+
+
+def _topics(shown: dict[str, list[np.ndarray]], corpus: Corpus) -> pd.DataFrame:
+    """Seeds pooled. `change` in share is from the corpus for NRMS, and from NRMS for the others."""
+
+    def table(rows: np.ndarray) -> pd.DataFrame:
+        return exposure.topic_table(rows, corpus.topics, corpus.sentiment)
+
+    def shares(runs: list[np.ndarray]) -> pd.DataFrame:
+        by_seed = [table(rows).set_index("topic")["share"] for rows in runs]
+        return pd.concat(by_seed, axis=1).reindex(tables["corpus"]["topic"]).fillna(0)
+
+    tables = {"corpus": table(corpus.pool.rows)}
+    whole = shares([corpus.pool.rows] * 2)  # as two equal seeds, since it has no noise
+    nrms = shares(shown["nrms"]) if "nrms" in shown else None
+    for model, runs in shown.items():
+        tables[model], own = table(np.concatenate(runs)), shares(runs)
+        if (before := whole if model == "nrms" else nrms) is not None:
+            tests = pd.DataFrame(
+                map(welch, own.to_numpy(), before.to_numpy()), own.index, ["mean", "low", "high"]
+            )
+            tables[model] = tables[model].join(tests.set_axis(CHANGE, axis=1), on="topic")
+    result = pd.concat(tables, names=["model"]).reset_index("model")
+    return result.reindex(columns=["model", *tables["corpus"], *CHANGE])
+
+
+def training_tables(curves: Iterable[tuple[Run, pd.DataFrame]], corpus: Corpus) -> Results:
+    table = stack((run, _with_bias(curve, corpus)) for run, curve in curves)
+    runs = table.assign(kept=table["epoch"].where(table["kept"])).groupby(RUN, sort=False)
+    training = runs.agg(
+        epochs=("epoch", "max"),
+        samples=("samples", "sum"),
+        seconds=("seconds", "sum"),
+        kept_epoch=("kept", "max"),
+        device=("device", "first"),
+    )
+    return {
+        "training": training.reset_index(),
+        "curves": table.drop(columns=["samples", "seconds", "device"]),
+    }
+
+
+def _with_bias(curve: pd.DataFrame, corpus: Corpus) -> pd.DataFrame:
+    values, mean = corpus.sentiment.values, corpus.pool.mean(corpus.sentiment)
+    if "validation_top" in curve:
+        bias = curve["validation_top"].map(lambda top: values[top].mean() - mean)
+        return curve.assign(validation_top=bias).rename(
+            columns={"validation_top": "validation_bias"}
+        )
+    # A curve of 0.1.0 has no lists. Its bias holds only for the sentiment that it was taken with.
+    curve["validation_bias"] = curve["validation_bias"].where(curve.pop("corpus_mean") == mean)
+    return curve
+
+
+def with_recommended(stages: pd.DataFrame, bias: pd.DataFrame) -> pd.DataFrame:
+    """Adds NRMS's top 50 to the stages of the log, with intervals over seeds."""
+    means = bias.loc[(bias["model"] == "nrms") & (bias["k"] == exposure.FOCUS_K), "mean_sentiment"]
+    mean, low, high = t_interval(means).values()
+    clicked = stages["mean_sentiment"].iloc[-1]
+    row = {"stage": "recommended", "mean_sentiment": mean, "low": low, "high": high}
+    row |= dict(zip(CHANGE, np.array([mean, low, high]) - clicked, strict=True))
+    return pd.concat([stages, pd.DataFrame([row])])
+
+
+def summary(tables: Results) -> pd.DataFrame:
+    """Every figure that each run has, averaged over seeds."""
+    values: dict[Measure, pd.Series] = {}
+    for table, prefix in (("accuracy", ""), ("profile", ""), ("probe", "probe_")):
+        figures = tables[table].set_index("model")
+        for name in figures.columns.drop(["seed", "k", "impressions", "left_out"], "ignore"):
+            values[Measure(prefix + name)] = figures[name]
+    bias = pd.concat([tables["bias"].assign(scorer=""), tables["other_bias"]]).set_index("model")
+    for (scorer, k), figures in bias.assign(abs_bias=bias["bias"].abs()).groupby(["scorer", "k"]):
+        for name in ("mean_sentiment", "bias", "abs_bias", "user_bias"):
+            values[Measure(name, int(k), scorer)] = figures[name]
+    return summary_table(values)

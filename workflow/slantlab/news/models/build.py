@@ -1,0 +1,41 @@
+"""Builds the networks that a recipe names."""
+
+from pathlib import Path
+
+from slantlab.errors import InputError
+from slantlab.io.settings import Strict, validated
+from slantlab.news.attributes import Attribute
+from slantlab.news.data import ClickLog, Vocabulary
+from slantlab.news.models.base import Recommender
+from slantlab.news.models.catalogue import ARCHITECTURES, OBJECTIVES
+from slantlab.news.models.objective import Objective
+from slantlab.news.models.own import own_recommender
+from slantlab.news.models.settings import Recipe, Size
+
+
+def build_recommender(recipe: Recipe, vocabulary: Vocabulary, code: Path | None) -> Recommender:
+    """`code` is the file of a user's own recommender."""
+    settings: type[Strict]
+    if code:
+        kind = own_recommender(code)
+        settings = kind.Settings
+    elif entry := ARCHITECTURES.get(recipe.architecture):
+        kind, settings = entry.load(), entry.settings
+    else:
+        raise InputError(
+            f"`{recipe.architecture}` is not a built-in model; name its Python file with `code=` "
+            "or --code"
+        )
+    return kind(validated(settings, recipe.size, recipe.architecture), vocabulary)  # type: ignore[arg-type, call-arg]
+
+
+def build_objective(
+    recipe: Recipe, log: ClickLog, attribute: Attribute | None, code: Path | None = None
+) -> Objective:
+    """The recipe's objective around its recommender, untrained."""
+    entry, recommender = (
+        OBJECTIVES[recipe.objective],
+        build_recommender(recipe, log.vocabulary, code),
+    )
+    size = Size.model_validate({name: recipe.size[name] for name in Size.model_fields})
+    return entry.load()(recommender, size, entry.settings(**recipe.options), log.news, attribute)

@@ -1,0 +1,138 @@
+"""A trained model on its own: loaded from a folder, it recommends any news to any user."""
+
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import torch
+
+from slantlab.errors import InputError
+from slantlab.io.tables import as_text
+from slantlab.news.data import Impressions
+from slantlab.news.models.build import build_recommender
+from slantlab.news.models.folder import Card, Contents, read_folder, read_header, write_folder
+from slantlab.news.models.format1 import read_format_1
+from slantlab.news.numbering import HISTORY_CLICKS, by_hash, columns_for, number_for
+from slantlab.news.ranking.rankers import ModelRanker
+from slantlab.ragged import Ragged
+
+
+def load(folder: str | Path, code: str | Path | None = None, device: str = "cpu") -> "Model":
+    """Loads a trained model.
+
+    Args:
+        folder: Such as `results/RUN/news/models/nrms/0`, or a copy of it anywhere.
+        code: For a model of your own, its Python file. A folder never makes slantlab run code.
+        device: Such as `cuda`.
+    """
+    folder = Path(folder).expanduser()
+    is_old = read_header(folder).get("format") == 1
+    contents = read_format_1(folder)[0] if is_old else read_folder(folder)
+    try:
+        return Model(contents, Path(code) if code else None, device)
+    except InputError as error:
+        raise InputError(f"{folder}: {error}") from error
+
+
+class Model:
+    """A recommender with its vocabularies. `card` says how and on what it was trained."""
+
+    def __init__(self, contents: Contents, code: Path | None = None, device: str = "cpu") -> None:
+        self.contents, self.vocabulary = contents, contents.vocabulary
+        with torch.random.fork_rng(devices=[]):  # building draws initial weights
+            self.recommender = build_recommender(self.card.recipe, self.vocabulary, code)
+        own = {
+            name.removeprefix("recommender."): tensor
+            for name, tensor in contents.weights.items()
+            if name.startswith("recommender.")
+        }
+        try:
+            self.recommender.load_state_dict(own)
+        except RuntimeError as error:
+            raise InputError(
+                f"its weights do not fit {code or 'its vocabulary'}; has that changed since "
+                "training?"
+            ) from error
+        self.recommender.to(device).eval()
+
+    @property
+    def card(self) -> Card:
+        return self.contents.card
+
+    @property
+    def columns(self) -> list[str]:
+        """What it reads of a news, beside `news_id`."""
+        return columns_for({*self.card.recipe.reads} - {*self.recommender.reads_only_to_train})
+
+    def save(self, folder: str | Path) -> None:
+        """Writes a folder that loads anywhere. This also migrates a model of an earlier format."""
+        folder = Path(folder).expanduser()
+        if (folder / "weights.safetensors").exists():
+            raise InputError(f"{folder}: already holds a model; choose another folder")
+        write_folder(self.contents, folder)
+
+    def recommend(
+        self,
+        history: pd.DataFrame,
+        candidates: pd.DataFrame,
+        k: int = 10,
+        user_id: str | int | None = None,
+        time: datetime | str | None = None,
+    ) -> pd.DataFrame:
+        """Ranks candidates for one user. Neither they nor the user need have been seen before.
+
+        Args:
+            history: What the user has read, oldest first; it may be empty. The last 50 rows
+                count, repeats included.
+            candidates: All are scored, read or not. Both frames have the model's `columns`, and
+                this one has `news_id`.
+            k: How many to return.
+            user_id: For a model that remembers users, such as LSTUR.
+            time: Of the request. The built-in models do not read it.
+
+        Returns:
+            `news_id score`, best first.
+        """
+        offered = _cells(candidates, ["news_id", *self.columns], "candidates")
+        if (repeated := offered["news_id"].duplicated()).any():
+            raise InputError(
+                f"candidates: news {offered['news_id'][repeated].iloc[0]} is listed twice"
+            )
+        read = _cells(history, self.columns, "history").tail(HISTORY_CLICKS)
+        rows = np.arange(len(offered), len(offered) + len(read))
+        best, scores = self.rank(
+            pd.concat([offered, read], ignore_index=True),
+            by_hash(offered["news_id"]),
+            pd.Index(as_text(pd.Series([user_id]))),
+            Ragged.of_matrix(rows[None]),
+            k,
+        )
+        return pd.DataFrame({"news_id": candidates["news_id"].array[best[0]], "score": scores[0]})
+
+    def rank(
+        self, news: pd.DataFrame, offered: np.ndarray, users: pd.Index, histories: Ragged, k: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """[users, k] of the `offered` rows of `news`, and their scores. Ties go by that order."""
+        if k < 1:
+            raise InputError("`k` must be at least 1")
+        if not len(offered):
+            return np.zeros((len(users), 0), int), np.zeros((len(users), 0))
+        features = number_for(self.vocabulary, news[[*self.columns, "place"]])
+        ranker = ModelRanker(self.recommender, self.vocabulary, features)
+        nothing = Ragged.empty(len(users))
+        requests = Impressions(
+            users, np.zeros(len(users)), histories.last(HISTORY_CLICKS), nothing, nothing
+        )
+        return ranker.top(requests, k, offered)
+
+
+def _cells(frame: pd.DataFrame, columns: list[str], called: str) -> pd.DataFrame:
+    if len(frame) and (missing := [name for name in columns if name not in frame]):
+        raise InputError(
+            f"{called}: this model reads the column `{missing[0]}`; leave its cells empty for "
+            "news that have none"
+        )
+    frame = frame.reindex(columns=columns).reset_index(drop=True)
+    cells = pd.DataFrame({name: as_text(frame[name]).str.strip() for name in columns})
+    return cells.assign(place=f"{called}, row " + cells.index.astype("str"))

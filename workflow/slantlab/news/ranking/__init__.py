@@ -1,0 +1,1 @@
+"""From a model to scores and top lists, and their calibration."""

@@ -1,0 +1,24 @@
+"""Top lists for many users at once, from files."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from slantlab.io.tables import Source
+from slantlab.news.formats.tables import read_histories, read_news
+from slantlab.news.models.trained import Model
+from slantlab.news.numbering import by_hash
+from slantlab.news.pools import Lists, Pool
+from slantlab.ragged import Ragged
+
+
+def recommend_all(
+    model: Model, news: Sequence[Source], histories: Source, k: int, encoding: str
+) -> pd.DataFrame:
+    """`user_id news_id rank score`: the best k of all the news, for each user of the histories."""
+    table = read_news(news, model.columns, [], encoding)
+    pool = Pool(pd.Index(table["news_id"]))
+    users, read = read_histories(histories, pool, encoding, by_time=True)
+    best, scores = model.rank(table, by_hash(table["news_id"]), users, read, k)
+    lists = Lists(model.card.recipe.architecture, users, Ragged.of_matrix(best), read)
+    return lists.to_table(pool).assign(score=scores.ravel())

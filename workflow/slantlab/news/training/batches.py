@@ -1,0 +1,76 @@
+"""Cuts training batches from integer arrays."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from slantlab.errors import InputError
+from slantlab.news.data import ClickLog
+from slantlab.ragged import Ragged
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Each distinct news once. Histories and candidates are rows of `news`."""
+
+    news: np.ndarray
+    users: np.ndarray  # [impressions]
+    histories: Ragged  # one an impression
+    impression: np.ndarray  # [samples]: whose click this is
+    candidates: np.ndarray  # [samples, 1 + negatives], the click first
+
+    @classmethod
+    def of(
+        cls, users: np.ndarray, histories: Ragged, impression: np.ndarray, candidates: np.ndarray
+    ) -> "Batch":
+        news, rows = np.unique_inverse(np.concatenate([histories.values, candidates.ravel()]))
+        read, shown = np.split(rows, [len(histories.values)])
+        return cls(
+            news, users, histories.with_values(read), impression, shown.reshape(candidates.shape)
+        )
+
+    def news_weights(self) -> np.ndarray:
+        """Weights on `news` for the mean over samples of the mean over each sample's news."""
+        histories = self.histories.take(self.impression)
+        samples, shown = self.candidates.shape
+        share = 1 / (histories.lengths + shown) / samples
+        rows = np.concatenate([histories.values, self.candidates.ravel()])
+        return np.bincount(rows, np.concatenate([share[histories.owners], share.repeat(shown)]))
+
+
+class Sampler:
+    """A sample is one click and some non-clicks of the same impression."""
+
+    def __init__(self, log: ClickLog, rows: np.ndarray, negatives: int, batch_size: int) -> None:
+        impressions, self.negatives, self.batch_size = log.impressions, negatives, batch_size
+        self.users = log.vocabulary.user_numbers(impressions.user_ids)
+        self.histories = impressions.histories
+        self.clicks = impressions.candidates.filter(impressions.clicked.values)
+        self.skips = impressions.candidates.filter(~impressions.clicked.values)
+        self.rows = rows[(self.clicks.lengths[rows] > 0) & (self.skips.lengths[rows] > 0)]
+        if not len(self.rows):
+            raise InputError("no training impression has both a click and a non-click")
+        self.steps_per_epoch = -(-int(self.clicks.lengths[self.rows].sum()) // batch_size)
+
+    def batches(self, seed: int, steps: range) -> Iterator[Batch]:
+        """A step's batch depends on the seed and the step alone, so training can resume."""
+        for step in steps:
+            epoch, number = divmod(step, self.steps_per_epoch)
+            if step == steps.start or number == 0:
+                # An impression's clicks stay together, so that they share one encoded history.
+                order = np.random.default_rng([seed, 0, epoch]).permutation(self.rows)
+                clicks = self.clicks.take(order)
+                owners = order[clicks.owners]
+            part = slice(number * self.batch_size, (number + 1) * self.batch_size)
+            skips = self._draw_skips(owners[part], np.random.default_rng([seed, 1, step]))
+            rows, impression = np.unique_inverse(owners[part])
+            candidates = np.column_stack([clicks.values[part], skips])
+            yield Batch.of(self.users[rows], self.histories.take(rows), impression, candidates)
+
+    def _draw_skips(self, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Without replacement; an impression with too few non-clicks repeats them."""
+        skips = self.skips.take(rows)
+        shuffled = skips.values[np.argsort(skips.owners + rng.random(len(skips.values)))]
+        places = np.arange(self.negatives) % skips.lengths[:, None]
+        return shuffled[skips.offsets[:-1, None] + places]

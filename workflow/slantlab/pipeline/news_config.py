@@ -1,0 +1,202 @@
+"""The config's `news` section, and the model behind each name in the tables."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import (
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    model_validator,
+)
+
+from slantlab.io.settings import Distinct, Name, NotEmpty, Strict, unknown
+from slantlab.news.models.catalogue import ARCHITECTURES, OBJECTIVES, Entry
+from slantlab.news.models.settings import (
+    KS,
+    CalibrationSettings,
+    Recipe,
+    Schedule,
+    Size,
+    StabilisedSettings,
+    Values,
+)
+from slantlab.pipeline.presets import ABLATIONS, PRESETS
+
+# The paper's model and our steadier one: an objective around NRMS.
+AROUND_NRMS = {"debiased": "adversarial", "stabilised": "stabilised"}
+DEFAULT_MODELS = (*ARCHITECTURES, *AROUND_NRMS, "calibrated")
+BUILT_IN = (*DEFAULT_MODELS, "adversarial")
+
+
+class Base(Strict):
+    base: Name = "nrms"
+
+
+class Overrides(Base, CalibrationSettings, StabilisedSettings, Schedule, Size):
+    """Any of the built-in settings, and those of the user's own models."""
+
+    model_config = ConfigDict(extra="allow")
+
+    def given(self) -> Values:
+        return self.model_dump(exclude_unset=True, exclude={"model"})
+
+
+class Variant(Overrides):
+    model: Name
+
+
+@dataclass(frozen=True)
+class Reported:
+    """A name in the tables. It is either trained by its `recipe`, or calibrates its `base`.
+
+    `kind` is the built-in or own model that it is a variant of, and `values` are its settings.
+    """
+
+    kind: str
+    values: Values
+    recipe: Recipe | None = None
+    calibration: CalibrationSettings | None = None
+    swept: str | None = None
+
+    @property
+    def base(self) -> str:
+        return str(self.values["base"])
+
+
+class NewsStudy(Strict):
+    data: str
+    word_vectors: str = "glove"
+    triples: str | None = None
+    sentiments: dict[Name, str] = {}
+    preset: Literal["paper", "quick"] = "paper"
+    models: Annotated[list[Name], Distinct, NotEmpty] | None = None
+    own_models: dict[Name, str] = {}
+    seeds: Annotated[list[NonNegativeInt], Distinct, NotEmpty] = [0, 1, 2, 3, 4]
+    settings: Overrides = Field(default_factory=Overrides)
+    variants: dict[Name, Variant] = {}
+    sweeps: dict[str, Annotated[list[float], Distinct]] = {}
+    strengths: Annotated[list[float], Distinct] = [0.25, 0.5, 0.75]
+    k: list[PositiveInt] = [20, 200]
+    users: PositiveInt = 10_000
+
+    @property
+    def ks(self) -> list[int]:
+        return sorted({*self.k, *KS})
+
+    @cached_property
+    def architectures(self) -> dict[str, Entry]:
+        return ARCHITECTURES | {name: _own_entry(file) for name, file in self.own_models.items()}
+
+    @cached_property
+    def reported(self) -> dict[str, Reported]:
+        """Every name in the tables but `random`."""
+        names = self.models or [*DEFAULT_MODELS, *ABLATIONS, *self.own_models, *self.variants]
+        reported = {name: self.resolve(name) for name in names if name != "random"}
+        sweeps = [("debiased", key, values) for key, values in self.sweeps.items()]
+        if any(self.sweeps.values()):
+            reported.setdefault("debiased", self.resolve("debiased"))
+        if "calibrated" in reported:
+            sweeps.append(("calibrated", "strength", self.strengths))
+        for model, key, values in sweeps:
+            for value in values:
+                if value != self.resolve(model).values.get(key):  # or else it is the model itself
+                    reported[f"{model}_{key}_{value:g}"] = self.resolve(model, {key: value}, key)
+        # A calibration is judged against the model that it calibrates.
+        bases = [each.base for each in reported.values() if each.calibration]
+        return {base: self.resolve(base) for base in bases if base not in reported} | reported
+
+    def resolve(
+        self, name: str, overrides: Values | None = None, swept: str | None = None
+    ) -> Reported:
+        """Defaults, then the preset, then `settings`, then each variant on the way to `name`."""
+        kind, overrides = self._follow_variants(name, overrides or {})
+        if kind == "calibrated":
+            values = self._values([Base, CalibrationSettings], [kind], overrides)
+            calibration = CalibrationSettings.model_validate(_only(CalibrationSettings, values))
+            return Reported(kind, values, calibration=calibration, swept=swept)
+        architecture, objective = kind, "clicks"
+        presets: list[str] = [kind]
+        takes: list[type[Strict]] = []
+        if kind in AROUND_NRMS:
+            architecture, objective = "nrms", AROUND_NRMS[kind]
+        elif kind == "adversarial":
+            base = str(overrides.get("base", self.settings.base))
+            architecture, inherited = self._follow_variants(base, {})
+            if architecture not in self.architectures:
+                raise ValueError(f"the `base` of `{name}` must be a model that is not debiased")
+            objective, overrides = kind, inherited | overrides
+            presets, takes = [architecture, "debiased", kind], [Base]
+        entry, options = self.architectures[architecture], OBJECTIVES[objective].settings
+        values = self._values([*takes, entry.settings, Schedule, options], presets, overrides)
+        size = Size.model_validate(_only(Size, values))
+        if size.width % size.heads:
+            raise ValueError("`width` must be a multiple of `heads`")
+        recipe = Recipe(
+            architecture=architecture,
+            reads=tuple(each for each in entry.reads if each != "graph" or self.triples),
+            size=_only(entry.settings, values),
+            objective=objective,
+            options=_only(options, values),
+            schedule=Schedule.model_validate(_only(Schedule, values)),
+        )
+        return Reported(kind, values, recipe, swept=swept)
+
+    def _follow_variants(self, name: str, overrides: Values) -> tuple[str, Values]:
+        variants = {n: Variant.model_validate(v) for n, v in ABLATIONS.items()} | self.variants
+        seen = set()
+        while name in variants:
+            if name in seen:
+                raise ValueError(f"the variant `{name}` is based on itself")
+            seen.add(name)
+            name, overrides = variants[name].model, variants[name].given() | overrides
+        if name not in (known := [*BUILT_IN, *self.own_models]):
+            raise unknown("model", name, [*known, *variants])
+        return name, overrides
+
+    def _values(self, takes: list[type[Strict]], presets: list[str], overrides: Values) -> Values:
+        """Every setting of the classes that a model `takes`. The last preset names the model."""
+        keys = [key for each in takes for key in each.model_fields]
+        for key in overrides.keys() - keys:
+            raise unknown(f"{presets[-1]} setting", key, keys)
+        layers: Values = {}
+        for name in ["*", *presets]:
+            layers |= PRESETS[self.preset].get(name, {})
+        layers |= self.settings.given() | overrides
+        parts = (each.model_validate(_only(each, layers)).model_dump(mode="json") for each in takes)
+        return {key: value for part in parts for key, value in part.items()}
+
+    @model_validator(mode="after")
+    def _resolvable(self) -> "NewsStudy":
+        taken = {*BUILT_IN, *ABLATIONS, "random", "corpus"}
+        for name in [*self.own_models, *self.variants]:
+            if name in taken:
+                raise ValueError(f"the name `{name}` is taken; choose another")
+            taken.add(name)
+        own = (key for entry in self.architectures.values() for key in entry.settings.model_fields)
+        keys = [*Overrides.model_fields, *own]
+        for given in (self.settings, *self.variants.values()):
+            for key in given.given().keys() - keys:
+                raise unknown("setting", key, keys)
+        if not self.reported:
+            raise ValueError("`models` needs one that is trained; `random` is always reported")
+        for name, each in self.reported.items():
+            if each.calibration and not self.reported[each.base].recipe:
+                raise ValueError(f"the `base` of `{name}` must be a trained model")
+        return self
+
+
+def _only(settings: type[Strict], values: Values) -> Values:
+    return {key: values[key] for key in settings.model_fields if key in values}
+
+
+def _own_entry(name: str) -> Entry:
+    from slantlab.news.models.own import own_recommender  # it imports torch
+
+    if not (file := Path(name).expanduser()).is_file() or file.suffix != ".py":
+        raise ValueError(f"own_models: there is no Python file {file}")
+    recommender = own_recommender(file)
+    return Entry(str(file), recommender.Settings, tuple(recommender.reads))

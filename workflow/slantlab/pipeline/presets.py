@@ -1,0 +1,31 @@
+"""The built-in variants, and each preset's departures from the default settings."""
+
+from slantlab.news.models.settings import Values
+
+# A variant is a model plus overrides, exactly as in a config's `news.variants`.
+ABLATIONS: dict[str, Values] = {
+    "no_adversary": {"model": "debiased", "alpha": 0},
+    "no_orthogonality": {"model": "debiased", "beta": 0},
+    "no_decomposition": {"model": "debiased", "decompose": False, "beta": 0},
+}
+
+_STEADY: Values = {
+    "discriminator_rate": 5e-3,
+    "averaging": 0.5,
+    "bias_weight": 1,
+    "checks_per_epoch": 2,
+}
+_FASTER: Values = {"learning_rate": 1e-3, "batch_size": 128}
+
+# For all models ("*"), then for single ones. NRMS and the models built on it share their schedule,
+# so that they differ in debiasing alone.
+PRESETS: dict[str, dict[str, Values]] = {
+    "paper": {"stabilised": _STEADY},
+    "quick": {
+        "*": {"learning_rate": 3e-4, "batch_size": 64, "epochs": 4, "alpha": 0.5},
+        "debiased": {"discriminator_rate": 5e-3},
+        "stabilised": _STEADY,
+        "dkn": {"learning_rate": 1e-3, "epochs": 6},
+        **dict.fromkeys(["ebnr", "naml", "lstur", "kred"], _FASTER),
+    },
+}

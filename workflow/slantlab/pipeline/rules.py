@@ -1,0 +1,133 @@
+"""What every workflow rule is made of: its files, its call into the package, its resources."""
+
+import math
+import re
+import shlex
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from pydantic_core import to_json
+from snakemake.iocontainers import Namedlist, Wildcards
+
+from slantlab.errors import InputError
+from slantlab.io.locations import PACKAGE
+from slantlab.pipeline.config import Config
+from slantlab.pipeline.fingerprint import code_fingerprint
+from slantlab.pipeline.records import Files
+
+Need = tuple[float, float]
+
+
+def for_job(value: Any, wildcards: Wildcards) -> Any:
+    return value(wildcards) if callable(value) else value
+
+
+class Run:
+    def __init__(self, config: Config, conda: bool = False) -> None:
+        self.config, self.folder = config, f"results/{config.run}"
+        python = "python" if conda else sys.executable
+        self.job_command = shlex.join([python, "-P", str(PACKAGE / "pipeline/job.py")])
+        self.downloads: dict[str, str] = {}
+
+    def locate(self, name: str, key: str, folder: Path = Path()) -> str:
+        """The file behind a config value: a download's name, or a path that must exist."""
+        if download := self.config.downloads.get(name):
+            origin = (
+                self.existing(download.path, f"downloads.{name}.path")
+                if download.path
+                else unquote(urlsplit(download.url or "").path)
+            )
+            self.downloads[name] = f"{self.folder}/downloads/{name}/{Path(origin).name or name}"
+            return self.downloads[name]
+        return self.existing(folder / Path(name).expanduser(), key)
+
+    @staticmethod
+    def existing(name: str | Path, key: str) -> str:
+        if not (path := Path(name).expanduser()).is_file():
+            raise InputError(f"config: {key}: there is no file {path}")
+        return str(path)
+
+    def local_copy(self, wildcards: Wildcards) -> dict[str, str]:
+        path = self.config.downloads[wildcards.name].path
+        return {"local_copy": str(Path(path).expanduser())} if path else {}
+
+    def tables(self, *names: str) -> dict[str, str]:
+        return {name: f"{self.folder}/tables/{name}.csv" for name in names}
+
+    def figures(self, names: Iterable[str]) -> dict[str, list[str]]:
+        stems = {name: f"{self.folder}/figures/{name}" for name in names}
+        return {name: [f"{stem}.png", f"{stem}.pdf"] for name, stem in stems.items()}
+
+    def stage(
+        self,
+        function: str,
+        /,
+        code: str | Callable[[Wildcards], str] | None = None,
+        counts_as: Mapping[str, object] = {},
+        **settings: object,
+    ) -> Callable[..., str]:
+        """A rule's `call`: the function in `pipeline/stages/`, on the rule's files and `settings`.
+
+        A setting may be a function of the wildcards. The job reruns when a setting, the content of
+        an input, or the code changes. That is all the code which the function imports, unless
+        `code` gives another fingerprint. `counts_as` names inputs of which only a part matters,
+        each with that part. An input named `after` only orders the jobs.
+        """
+        target = f"slantlab.pipeline.stages.{function}"
+
+        def call(wildcards: Wildcards, input: Namedlist, output: Namedlist) -> str:
+            fields = {
+                "folder": self.folder,
+                "stage": target,
+                "code": for_job(code, wildcards) or code_fingerprint(target),
+                "inputs": _named(input),
+                "outputs": _named(output),
+                "settings": {name: for_job(value, wildcards) for name, value in settings.items()},
+                "counts_as": {name: counts_as[name] for name in counts_as.keys() & input.keys()},
+            }
+            return to_json(fields).decode()
+
+        return call
+
+    def needs(
+        self,
+        mem_mb: Need | Callable[[Wildcards], Need] = (1000, 0),
+        minutes: Need = (10, 0),
+        gpu: bool | Callable[[Wildcards], bool] = False,
+    ) -> dict[str, Callable[..., int]]:
+        """A rule's resources: each a (base, rate for each MB of input), times the attempt."""
+
+        def scaled(need: Need | Callable[[Wildcards], Need]) -> Callable[..., int]:
+            def amount(wildcards: Wildcards, input: Namedlist, attempt: int) -> int:
+                base, rate = for_job(need, wildcards)
+                return math.ceil((base + rate * input.size_mb) * attempt)
+
+            return amount
+
+        resources = {"mem_mb": scaled(mem_mb), "runtime": scaled(minutes)}
+        if gpu and self.config.gpu:
+            resources["gpu"] = lambda wildcards: int(for_job(gpu, wildcards))
+        return resources
+
+
+def _named(files: Namedlist) -> Files:
+    named = ((name, paths) for name, paths in files.items() if name != "after")
+    return {name: str(p) if isinstance(p, str) else [*map(str, p)] for name, p in named}
+
+
+def one_of(names: Iterable[object]) -> str:
+    """A wildcard constraint. No name holds a slash, so with none it matches nothing."""
+    return "|".join(re.escape(str(name)) for name in names) or "/"
+
+
+def threads_by_size(mb_per_thread: float, most: int = 8) -> Callable[..., int]:
+    """Small jobs take one thread each and run side by side, which is faster in total."""
+
+    def threads(wildcards: Wildcards, input: Namedlist) -> int:
+        size = sum(Path(file).stat().st_size for file in input if Path(file).exists())
+        return max(1, min(most, int(size / 2**20 / mb_per_thread)))
+
+    return threads

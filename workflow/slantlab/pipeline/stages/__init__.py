@@ -1,0 +1,1 @@
+"""One function for each rule. It reads the rule's inputs, calls the library, and writes."""

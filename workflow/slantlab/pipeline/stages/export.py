@@ -1,0 +1,25 @@
+"""Writes a model's click predictions in the form of MIND's leaderboard."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from slantlab.news.formats import prepared
+from slantlab.news.formats.leaderboard import write_prediction
+from slantlab.news.models.settings import CalibrationSettings
+from slantlab.pipeline.stages.rankers import load_ranker
+
+
+def export_prediction(
+    news: Path,
+    sentiment: Path,
+    impressions: Path,
+    archive: Path,
+    seed: int,
+    calibration: CalibrationSettings | None,
+    **model_files: Path,
+) -> None:
+    ranker = load_ranker(news, prepared.read_sentiment(sentiment), seed, calibration, model_files)
+    shown = prepared.read_impressions(impressions)
+    ids = pd.read_parquet(impressions, columns=["impression_id"])["impression_id"]
+    write_prediction(archive, ids, shown.candidates.with_values(ranker.impression_scores(shown)))

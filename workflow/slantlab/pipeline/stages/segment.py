@@ -1,0 +1,27 @@
+"""Cuts a corpus, or labelled headlines, into words."""
+
+from pathlib import Path
+
+from slantlab.embeddings.headlines.labelled import labelled_headlines
+from slantlab.embeddings.segment import Segmenter
+from slantlab.embeddings.sources.corpus import segment_corpus
+from slantlab.embeddings.word_lists import read_word_lists
+
+
+def corpus(text: Path, words: Path, tokens: Path, language: str, encoding: str) -> None:
+    segment_corpus(text, encoding, Segmenter(language, read_word_lists(words).target_words), tokens)
+
+
+def headlines(
+    test: Path,
+    words: Path,
+    headlines: Path,
+    counts: Path,
+    language: str,
+    encoding: str,
+    train: Path | None = None,
+) -> None:
+    segmenter = Segmenter(language, read_word_lists(words).target_words)
+    kept, counted = labelled_headlines(test, train, segmenter, encoding)
+    kept.to_parquet(headlines)
+    counted.to_parquet(counts)

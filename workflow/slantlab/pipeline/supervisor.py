@@ -1,0 +1,119 @@
+"""What happens around a run's jobs, under `slantlab run` and under plain `snakemake` alike."""
+
+import json
+import sys
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+
+from snakemake.jobs import Job
+
+from slantlab.errors import InputError
+from slantlab.io.licence import require_licence
+from slantlab.io.writing import Manifest, write_json
+from slantlab.pipeline.config import STUDIES, demo_config
+from slantlab.pipeline.freshness import Freshness, call_of, trust_records
+from slantlab.pipeline.records import Call, read_records
+from slantlab.pipeline.rules import Run
+from slantlab.pipeline.upgrade import published_by_0_1
+
+if TYPE_CHECKING:
+    from snakemake.workflow import Workflow
+
+# What users take away. It must all be of one config.
+PUBLISHED = ("tables/", "figures/", "exports/", "provenance/", "report.html")
+TRAININGS = ("train", "train_vectors")
+
+
+class Supervisor:
+    # `slantlab run` runs Snakemake in its own process, and finds the run through these.
+    latest: ClassVar["Supervisor | None"] = None
+    watchers: ClassVar[list[Callable[["Supervisor"], None]]] = []
+
+    def __init__(self, workflow: "Workflow", run: Run) -> None:
+        self.workflow, self.config, self.folder = workflow, run.config, Path(run.folder)
+        self.calls: dict[Job, Call] = {}
+        self.freshness: Freshness | None = None
+        self._keep_the_demo_off_other_studies()
+        trust_records(lambda freshness: setattr(self, "freshness", freshness))
+        Supervisor.latest = self
+
+    def _keep_the_demo_off_other_studies(self) -> None:
+        demo = {study: demo_config()[study] for study in STUDIES}
+        if self.config.given(*STUDIES) == demo and not self._holds_only_a_demo(demo):
+            raise InputError(
+                f"{self.folder}/ holds another study, and the demo would run over it. Give that "
+                "study's --configfile, or another name with `--config run=NAME`"
+            )
+
+    def _holds_only_a_demo(self, demo: Mapping[str, object]) -> bool:
+        if (self.folder / "config.json").exists():
+            earlier = json.loads((self.folder / "config.json").read_bytes())
+        else:  # 0.1.0 wrote its config only when it had finished
+            parts = [json.loads(f.read_bytes())["config"] for f in self.folder.glob("provenance/*")]
+            earlier = {key: value for part in parts for key, value in part.items()}
+        if not (studies := {study: earlier[study] for study in STUDIES if study in earlier}):
+            begun = any((self.folder / study).exists() for study in STUDIES)
+            return not begun or (self.config.run == "demo" and (self.folder / "synthetic").exists())
+        # A variation of the demo, on its data and in its folder, is still the demo.
+        return studies == demo or (self.config.run == "demo" and _is_synthetic(studies))
+
+    def start(self) -> None:
+        dag = self.workflow.dag
+        self.calls = {job: call for job in dag.needrun_jobs() if (call := call_of(job))}
+        require_licence(job.wildcards.name for job in self.calls if job.name == "fetch")
+        if not (self.folder / "config.json").exists():
+            Manifest(self.folder).add_as_they_are(published_by_0_1(self.folder))
+        write_json(self.config.given("run", *STUDIES), self.folder / "config.json")
+        self._note_published()
+        for job, call in self.calls.items():
+            # A training that is forced, as by --forceall, is not taken from the store.
+            (marker := call.beside_log(".again")).unlink(missing_ok=True)
+            if job.name in TRAININGS and job.rule in dag.forcerules:
+                write_json({}, marker)
+        for watch in self.watchers:
+            watch(self)
+
+    def finish(self, succeeded: bool) -> None:
+        """Once anything is published, whatever an earlier config published goes."""
+        manifest = self._note_published()
+        done = [call for job, call in self.calls.items() if self.workflow.dag.finished(job)]
+        outputs = (path for call in done for path in call.output_digests(str))
+        if any(path.startswith(PUBLISHED) for path in outputs):
+            manifest.delete(self.workflow.async_run(self._out_of_date([*manifest.files])))
+        if succeeded and not self.watchers:
+            print(self.whereabouts, file=sys.stderr)
+
+    @property
+    def whereabouts(self) -> str:
+        with_report = any(job.name == "write_report" for job in self.workflow.dag.jobs)
+        first = f"; open {self.folder}/report.html first" if with_report else ""
+        return f"Results are in {self.folder}/{first}"
+
+    def _note_published(self) -> Manifest:
+        manifest = Manifest(self.folder)
+        records = sorted(read_records(self.folder).values(), key=lambda r: r.environment.finished)
+        outputs = (item for record in records for item in record.outputs.items())
+        manifest.add(
+            {
+                path: digest
+                for path, digest in outputs
+                if path.startswith(PUBLISHED) and (self.folder / path).exists()
+            }
+        )
+        return manifest
+
+    async def _out_of_date(self, files: list[str]) -> list[str]:
+        freshness, stale = Freshness(self.workflow.dag), []
+        for file in files:
+            job = await freshness.producer(f"{self.folder}/{file}")
+            # A job that has just run stays, even if its input or code was edited meanwhile.
+            if not job or not (self.workflow.dag.finished(job) or await freshness.is_current(job)):
+                stale.append(file)
+        return stale
+
+
+def _is_synthetic(studies: dict[str, dict]) -> bool:
+    sources = studies.get("embeddings", {}).get("sources", [])
+    data = studies.get("news", {}).get("data", "synthetic")
+    return data == "synthetic" and all(each.get("vectors") == "synthetic" for each in sources)

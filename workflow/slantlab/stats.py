@@ -1,0 +1,61 @@
+"""95% intervals, and the tests that go with them."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import stdtr, stdtrit
+
+BOOTSTRAP_DRAWS = 2000
+
+
+def around(mean: float, error: float, freedom: float) -> dict[str, float]:
+    """A t-interval; NaN without degrees of freedom."""
+    margin = stdtrit(freedom, 0.975) * error if freedom > 0 else np.nan
+    return {"low": mean - margin, "high": mean + margin}
+
+
+def t_interval(values: ArrayLike) -> dict[str, float]:
+    """The mean of independent values. One value has no interval."""
+    sample = np.asarray(values, float)
+    mean = sample.mean() if len(sample) else np.nan
+    error = sample.std(ddof=1) / np.sqrt(len(sample)) if len(sample) > 1 else np.nan
+    return {"mean": mean, **around(mean, error, len(sample) - 1)}
+
+
+def tested(mean: float, error: float, freedom: float) -> dict[str, float]:
+    """The interval, and the two-sided p-value against zero."""
+    p_value = 2 * stdtr(freedom, -abs(mean) / error) if error > 0 else np.nan
+    return {**around(mean, error, freedom), "p_value": p_value}
+
+
+def welch_from_moments(
+    means: ArrayLike, variances: ArrayLike, counts: ArrayLike
+) -> dict[str, float]:
+    """The first of two independent samples minus the second."""
+    difference, sizes = -np.diff(means)[0], np.asarray(counts)
+    if sizes.min() < 2:
+        return {"mean": difference, **tested(difference, np.nan, 0)}
+    squared_errors = np.asarray(variances) / sizes
+    total = squared_errors.sum()
+    freedom = total**2 / (squared_errors**2 / (sizes - 1)).sum() if total else 1
+    return {"mean": difference, **tested(difference, np.sqrt(total), freedom)}
+
+
+def welch(*pair: np.ndarray) -> dict[str, float]:
+    variances = [sample.var(ddof=1) if len(sample) > 1 else np.nan for sample in pair]
+    return welch_from_moments([s.mean() for s in pair], variances, [len(s) for s in pair])
+
+
+def bootstrap_means(sums: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """[draws, columns]: means over resampled users, from each user's `sums` over `counts` values.
+
+    Every column sees the same draws, so their differences are paired.
+    """
+    rng, users = np.random.default_rng(0), len(sums)
+    draws = []
+    for _ in range(BOOTSTRAP_DRAWS // 50):
+        times = np.array(
+            [np.bincount(row, minlength=users) for row in rng.integers(users, size=(50, users))],
+            float,
+        )
+        draws.append(times @ sums / (times @ counts)[:, None])
+    return np.concatenate(draws)

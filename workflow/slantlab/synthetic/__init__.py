@@ -1,1 +1,0 @@
-"""Seeded demo data in the real file formats, with planted effects of known size."""
