@@ -34,14 +34,14 @@ def loaded(data, name):
     from slantlab.pipeline.process import choose_device
 
     folder, given = data.prepared, recipe(name, small=False)
-    log = prepared.read_log(
+    log = prepared.load_log(
         folder / "news.parquet",
-        prepared.read_names(folder / "names.parquet"),
+        prepared.load_names(folder / "names.parquet"),
         [folder / f"{each}.safetensors" for each in pretrained_for(given.reads)],
         folder / "impressions-train.parquet",
         given.reads,
     )
-    sentiment, device = prepared.read_sentiment(folder / "sentiment.parquet"), choose_device()
+    sentiment, device = prepared.load_sentiment(folder / "sentiment.parquet"), choose_device()
     return sentiment, log, build_objective(given, log, sentiment).to(device)
 
 
@@ -98,7 +98,7 @@ def rank(name, data):
 
 def rank_calibrated(data):
     from slantlab.news.models.settings import CalibrationSettings
-    from slantlab.news.ranking.calibrated import CalibratedRanker
+    from slantlab.news.ranking.calibrated_ranker import CalibratedRanker
 
     sentiment, users, ranker = ranking("nrms", data)
     return timed(

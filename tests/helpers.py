@@ -25,13 +25,13 @@ from slantlab.news.models.build import build_objective
 from slantlab.news.models.catalogue import ARCHITECTURES, pretrained_for
 from slantlab.news.ranking.rankers import ModelRanker
 from slantlab.news.training.loop import train
-from slantlab.pipeline.news_config import AROUND_NRMS, NewsStudy
+from slantlab.pipeline.news_config import NewsStudy
 from slantlab.pipeline.stages import prepare, sentiment
 from slantlab.ragged import Ragged
 
 ROOT = Path(__file__).parents[1]
 RELEASED = ROOT / "tests/released/0.1.0"
-TRAINED = [*ARCHITECTURES, *AROUND_NRMS]
+TRAINED = [*ARCHITECTURES, "debiased", "stabilised"]
 REAL = ROOT.parent / "shared/data"
 SMALL = {"width": 32, "heads": 4, "attention_width": 16, "learning_rate": 0.005, "bf16": False}
 
@@ -48,7 +48,7 @@ class Prepared:
         self.mind, self.folder, self.graph = mind, folder, graph
         self.news, self.names = news, names = folder / "news.parquet", folder / "names.parquet"
         prepare.prepare_news(sorted(mind.glob("*/news.tsv")), news, names)
-        sentiment.score_titles(news, folder / "sentiment")
+        sentiment.score_sentiment(news, folder / "sentiment")
         for split in ("train", "dev"):
             prepare.prepare_impressions(mind / split / "behaviors.tsv", news, folder / split, True)
         prepare.align_words(news, names, folder / "words", vectors and mind / vectors)
@@ -57,8 +57,8 @@ class Prepared:
         if graph:
             relations = sorted(mind.glob("*/relation_embedding.vec"))
             prepare.align_graph(names, mind / "triples.tsv", files, relations, folder / "graph")
-        self.sentiment = prepared.read_sentiment(folder / "sentiment")
-        self.train, self.dev = (prepared.read_impressions(folder / s) for s in ("train", "dev"))
+        self.sentiment = prepared.load_sentiment(folder / "sentiment")
+        self.train, self.dev = (prepared.load_impressions(folder / s) for s in ("train", "dev"))
 
     def recipe(self, name, **settings):
         return recipe(name, graph=self.graph, **settings)
@@ -66,8 +66,8 @@ class Prepared:
     def log(self, name) -> ClickLog:
         reads = self.recipe(name).reads
         vectors = [self.folder / each for each in pretrained_for(reads)]
-        names = prepared.read_names(self.names)
-        return prepared.read_log(self.news, names, vectors, self.folder / "train", reads)
+        names = prepared.load_names(self.names)
+        return prepared.load_log(self.news, names, vectors, self.folder / "train", reads)
 
     def objective(self, name, **settings):
         torch.manual_seed(0)

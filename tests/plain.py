@@ -33,7 +33,7 @@ def drop(model, values):
 
 
 def embed(model, news, feature="title_words", width=TITLE):
-    words, mask = pad(news.lists(feature), width)
+    words, mask = pad(news.ragged(feature), width)
     return drop(model, fn.embedding(words, model.words.vectors)) * mask[..., None], mask
 
 
@@ -89,14 +89,14 @@ def ebnr_news(model, news):
 
 def dkn_news(model, news):
     words, mask = embed(model, news)
-    ids, _ = pad(news.lists("title_entities"), TITLE)
+    ids, _ = pad(news.ragged("title_entities"), TITLE)
     entities = model.transform(model.entities(ids)) * (ids > 0)[..., None]
     return max_pooled(model.cnn, torch.cat([words, entities], -1), mask)
 
 
 def kred_news(model, news):
     document = cnn(model, model.document_encoder, *embed(model, news))
-    ids, mask = pad(news.lists("entities"), MENTIONS)
+    ids, mask = pad(news.ragged("entities"), MENTIONS)
     entities = model.entities(ids)
     if graph := model.graph:
         edges, linked = pad(graph.edges.take(ids.numpy().ravel()), NEIGHBOURS)
@@ -108,7 +108,7 @@ def kred_news(model, news):
     for name, vectors in zip(
         ("positions", "frequencies", "types"), model.context_vectors, strict=True
     ):
-        context = pad(news.lists(f"entity_{name}"), MENTIONS)[0]
+        context = pad(news.ragged(f"entity_{name}"), MENTIONS)[0]
         entities = entities + vectors[context.clamp(max=20) if name == "frequencies" else context]
     pairs = torch.cat([entities, document[:, None].expand(-1, MENTIONS, -1)], -1)
     weights = masked_softmax(model.entity_logits(pairs)[..., 0], mask)

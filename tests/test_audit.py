@@ -132,7 +132,7 @@ def audit_into(folder, *flags):
 def test_an_audit_replaces_an_earlier_one_and_leaves_other_files(given, written_by):
     audit_into("out", "--rerank")
     if written_by == "0.1.0":
-        for new in (".slantlab-files.json", "measures.csv"):
+        for new in (".slantlab-audit.json", "measures.csv"):
             Path("out", new).unlink()
         Path("out/report.html").write_text('<p class="note">slantlab 0.1.0</p>')
     Path("out/figures/mine.png").write_text("mine")
@@ -145,9 +145,11 @@ def test_an_audit_neither_deletes_nor_overwrites_a_file_of_the_users(given):
     Path("out").mkdir()
     Path("out/reranked.csv").write_text("mine")
     assert audit_into("out").exit_code == 0
-    assert "reranked.csv was not written by an audit" in audit_into("out", "--rerank").output
+    assert "reranked.csv is not as an audit wrote it" in audit_into("out", "--rerank").output
     assert Path("out/reranked.csv").read_text() == "mine"
-    assert Path("out/bias.csv").exists()
+    Path("out/bias.csv").write_text("annotated")
+    assert "bias.csv is not as an audit wrote it" in audit_into("out").output
+    assert Path("out/bias.csv").read_text() == "annotated"
 
 
 def test_an_audit_keeps_the_earlier_output_that_it_reads(given):

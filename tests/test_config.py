@@ -37,8 +37,12 @@ def test_variants_and_sweeps_are_a_model_plus_overrides():
         sweeps={"negatives": ["2"]},
     ).reported
     debiased, wide = reported["debiased"].recipe, reported["wide"].recipe
-    assert (debiased.options["alpha"], debiased.schedule.epochs) == (0.5, 2)
-    assert (wide.options["alpha"], wide.size["width"], wide.schedule.epochs) == (0, 800, 2)
+    assert (debiased.objective_settings["alpha"], debiased.schedule.epochs) == (0.5, 2)
+    assert (wide.objective_settings["alpha"], wide.settings["width"], wide.schedule.epochs) == (
+        0,
+        800,
+        2,
+    )
     swept = reported["debiased_negatives_2"]
     assert swept.values == reported["debiased"].values | {"negatives": 2}
     assert "alpha" not in reported["nrms"].values
@@ -51,13 +55,18 @@ def test_debiased_is_the_adversarial_objective_around_nrms(preset):
         "fair": {"model": "adversarial", "base": "narrow"},
     }
     study = news(preset=preset, variants=variants)
+    assert study.resolve("stabilised", {"base": "lstur"}).recipe.architecture == "lstur"
     assert study.resolve("adversarial").recipe == study.resolve("debiased").recipe
     fair, narrow = study.reported["fair"].recipe, study.reported["narrow"].recipe
-    assert (fair.objective, fair.options) == (
+    assert (fair.objective, fair.objective_settings) == (
         "adversarial",
-        study.reported["debiased"].recipe.options,
+        study.reported["debiased"].recipe.objective_settings,
     )
-    assert (fair.architecture, fair.size, fair.schedule) == ("naml", narrow.size, narrow.schedule)
+    assert (fair.architecture, fair.settings, fair.schedule) == (
+        "naml",
+        narrow.settings,
+        narrow.schedule,
+    )
 
 
 def test_the_schema_accepts_the_bundled_configs_and_not_a_wrong_type():

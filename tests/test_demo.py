@@ -210,7 +210,7 @@ def test_a_deleted_table_is_made_again(demo):
 
 def test_editing_a_model_retrains_only_that_model(demo):
     with edited(demo.package / "news/models/naml.py", "nn.ReLU()", "nn.Tanh()"):
-        assert demo.pending() == (NEWS_REPORTING | {"train", "link_model", "evaluate"}, {"naml/0"})
+        assert demo.pending() == (NEWS_REPORTING | {"train", "copy_model", "evaluate"}, {"naml/0"})
 
 
 def test_editing_a_shared_layer_retrains_all_models(demo):
@@ -233,7 +233,7 @@ def test_a_new_seed_or_model_trains_only_that(demo):
     with edited(
         demo.package / "news/models/catalogue.py",
         '    "nrms": ',
-        '    "new": Entry("nrms.NRMS"),\n    "nrms": ',
+        '    "new": Component("nrms.NRMS"),\n    "nrms": ',
     ):
         assert demo.pending()[1] == {"new/0"}
 

@@ -103,7 +103,7 @@ def test_a_local_copy_is_verified_too(server):
 def test_an_archive_cannot_write_outside_its_folder(tmp_path):
     (inner := tmp_path / "a/b").mkdir(parents=True)
     Path("mind.zip").write_bytes(zipped({"../news.tsv": "news", "../../other": "x"}))
-    stage.unpack(Path("mind.zip"), [inner / "news.tsv"])
+    stage.unpack_mind(Path("mind.zip"), [inner / "news.tsv"])
     assert {path for path in tmp_path.rglob("*") if path.is_file()} == {
         inner / "news.tsv",
         tmp_path / "mind.zip",

@@ -72,9 +72,9 @@ def test_the_workflow_pools_topics_over_seeds_and_keeps_scorers_apart():
     def run(seed, start):
         rows = [np.roll(np.arange(55), -start)] * 3
         lists = Lists("nrms", pd.RangeIndex(3), ragged(rows), Ragged.empty(3))
-        return study.Run("nrms", seed), lists, lists
+        return study.ModelSeed("nrms", seed), lists, lists
 
-    tables = study.exposure_tables([run(0, 0), run(1, 2)], corpus, [50])
+    tables = study.exposure_tables([run(0, 0), run(1, 2)], corpus, [50], {})
     row = tables["topics"].set_index(["model", "topic"]).loc[("nrms", "sad")]
     assert row[["share", "change"]].tolist() == pytest.approx([20 / 100, 0], abs=1e-12)
     assert row["change_high"] == pytest.approx(stats.t.ppf(0.975, 1) * 0.02)
@@ -96,16 +96,18 @@ def test_the_reports_sentences_on_news():
             ("clicked", -0.09, -0.12, -0.08),
         ),
         "news_models": table(
-            "model base",
-            *[(name, name) for name in ("random", "nrms", "dkn", "naml", "debiased", "calibrated")],
-            ("fair", "adversarial"),
-        ),
+            "model wraps",
+            *[(name, "") for name in ("random", "nrms", "dkn", "naml")],
+            *[("debiased", "nrms"), ("calibrated", "nrms"), ("fair", "naml")],
+        ).assign(swept=None),
         "news_summary": table(
             "model measure mean low high",
             ("nrms", "bias@50", -0.2, -0.3, -0.1),
             ("dkn", "bias@50", -0.05, -0.15, 0.05),
             ("naml", "bias@50", 0.25, 0.2, 0.3),
             ("fair", "bias@50", -0.9, -1, -0.8),
+            ("fair", "reduction@50", 0.1, 0, 0.2),
+            ("fair", "reduction_on_base@50", 0.5, 0.4, 0.6),
             ("debiased", "reduction@50", 0.784, 0.1, 1.4),
             ("debiased", "reduction@50:sst2", 0.31, 0.1, 0.5),
             ("calibrated", "reduction@50", -0.25, -0.5, 0),
@@ -113,6 +115,8 @@ def test_the_reports_sentences_on_news():
         "news_comparisons": table(
             "model reference measure difference low high",
             ("debiased", "nrms", "auc", -0.021, -0.03, -0.012),
+            ("fair", "nrms", "auc", 0.03, 0.02, 0.04),
+            ("fair", "naml", "auc", -0.01, -0.02, 0),
             ("calibrated", "debiased", "auc", 0.5, 0.4, 0.6),
             ("calibrated", "nrms", "auc", 0.004, np.nan, np.nan),
         ),
@@ -130,6 +134,8 @@ def test_the_reports_sentences_on_news():
         "-3.0 to -1.2, over users). Scored by sst2, the reduction is 31%.",
         "Calibrated adds 25% to NRMS's top-50 bias and changes AUC by +0.4 points (no interval, "
         "over users).",
+        "fair removes 50% of NAML's top-50 bias and changes AUC by -1.0 points (95% interval -2.0 "
+        "to +0.0, over users).",
     ]
     results["news_sentiment"].loc[1, "change_low"] = -0.01
     assert next(news_findings(results, judged=False)) == (

@@ -20,8 +20,8 @@ from slantlab.errors import InputError
 from slantlab.io.vectors import Vectors, read_vectors
 from slantlab.pipeline.embeddings_plan import CLASSIFIERS
 from slantlab.pipeline.stages import segment
-from slantlab.pipeline.stages.classify import classify
-from slantlab.pipeline.stages.headline_tables import tabulate
+from slantlab.pipeline.stages.classify import classify_headlines
+from slantlab.pipeline.stages.headline_tables import tabulate_headlines
 from slantlab.ragged import Ragged
 
 EXPECTED = Path(__file__).with_name("expected")
@@ -133,7 +133,7 @@ def test_cross_fitting_sees_no_word_of_the_category_even_inside_another(tmp_path
     ]
     pd.DataFrame({"sentence": sentences, "label": 1}).to_csv("h.csv", index=False)
     (tmp_path / "w.yaml").write_text(LISTS)
-    segment.headlines(
+    segment.prepare_headlines(
         Path("h.csv"), Path("w.yaml"), Path("h.parquet"), Path("c.parquet"), "chinese", "utf-8"
     )
     folds = protocol.folds(
@@ -150,7 +150,9 @@ def test_cross_fitting_sees_no_word_of_the_category_even_inside_another(tmp_path
 def study(embeddings, classifier="svm", vocabulary="shared", classes=2, train=None):
     """The headline stages on the generated files in the working folder."""
     words, headlines, counts = Path("words.yaml"), Path("h.parquet"), Path("c.parquet")
-    segment.headlines(Path("headlines.csv"), words, headlines, counts, "spaced", "utf-8", train)
+    segment.prepare_headlines(
+        Path("headlines.csv"), words, headlines, counts, "spaced", "utf-8", train
+    )
     names, setting = list(embeddings), protocol.Setting(vocabulary, classes, classifier)
     stored = [[Path(f"{name}.{form}") for name in names] for form in ("npy", "words")]
     predictions = [Path(f"{name}.predicted") for name in names]
@@ -159,11 +161,13 @@ def study(embeddings, classifier="svm", vocabulary="shared", classes=2, train=No
     options = {"nb": {"rotations": 5}, "svm": {}, "textcnn": {"runs": 1}}[classifier]
     function = f"slantlab.embeddings.headlines.{CLASSIFIERS[classifier]}"
     for name, file in zip(names, predictions, strict=True):
-        classify(headlines, words, *stored, file, names, name, setting, function, options, 5000, 0)
+        classify_headlines(
+            headlines, words, *stored, file, names, name, setting, function, options, 5000, 0
+        )
     kinds = ("effects", "accuracy", "counts", "disagreements", "coverage")
     tables = {f"headline_{kind}": Path(f"{kind}.csv") for kind in kinds}
     predicted = [(*setting, name) for name in names]
-    tabulate(headlines, counts, words, *stored, predictions, names, predicted, **tables)
+    tabulate_headlines(headlines, counts, words, *stored, predictions, names, predicted, **tables)
     return {kind: pd.read_csv(f"{kind}.csv") for kind in kinds}
 
 
@@ -221,7 +225,9 @@ def test_a_spaced_corpus_becomes_repeatable_vectors(tmp_path):
     text = "\n".join(", ".join(rng.choice(topics[n % 2], 8)) + " 42." for n in range(3000))
     (tmp_path / "corpus.txt").write_text(text)
     (tmp_path / "w.yaml").write_text(LISTS)
-    segment.corpus(Path("corpus.txt"), Path("w.yaml"), Path("tokens.txt"), "spaced", "utf-8")
+    segment.segment_corpus(
+        Path("corpus.txt"), Path("w.yaml"), Path("tokens.txt"), "spaced", "utf-8"
+    )
     both = [skip_gram(Path("tokens.txt"), SkipGram(dimension=16), 0) for _ in range(2)]
     np.testing.assert_array_equal(both[0].matrix, both[1].matrix)
     words = both[0].words

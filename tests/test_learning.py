@@ -9,7 +9,7 @@ from slantlab.news.formats.synthetic import World, write_world
 from slantlab.news.measures.clicks import stage_table
 from slantlab.news.measures.probe import probe_accuracy
 from slantlab.news.models.settings import CalibrationSettings
-from slantlab.news.ranking.calibrated import CalibratedRanker
+from slantlab.news.ranking.calibrated_ranker import CalibratedRanker
 from slantlab.news.training.batches import Sampler
 
 

@@ -11,12 +11,14 @@ from sklearn.metrics import ndcg_score, roc_auc_score
 
 from helpers import ragged, slantlab
 from slantlab.news.attributes import Attribute
+from slantlab.news.data import Requests
 from slantlab.news.formats.leaderboard import write_prediction
 from slantlab.news.measures import clicks, exposure, over_seeds
 from slantlab.news.measures.accuracy import impression_metrics
 from slantlab.news.measures.over_seeds import Measure
 from slantlab.news.pools import Lists, Pool
 from slantlab.news.ranking.calibration import Calibration, predicted_tone
+from slantlab.news.ranking.rankers import Ranker
 from slantlab.ragged import Ragged
 from slantlab.stats import t_interval
 
@@ -80,6 +82,27 @@ def test_top_k_equals_a_full_sort(world):
     assert ranker.top(log, 10**6)[0].shape == scores.shape
 
 
+def test_equal_scores_go_by_row_even_at_the_cut():
+    class Level(Ranker):
+        def scores(self, requests, news=None):
+            return np.array([[0.0] * 99 + [1.0]])
+
+    one = Requests(pd.Index(["U"]), Ragged.empty(1))
+    assert Level().top(one, 3)[0].tolist() == [[99, 0, 1]]
+
+
+def test_a_mitigation_is_set_against_the_model_that_it_wraps():
+    biases = pd.Series([0.1, 0.4, 0.1], ["nrms", "naml", "fair"])
+    summary = over_seeds.summary_table({Measure("abs_bias", 50): biases}, {"fair": "naml"})
+    fair = summary.query("model == 'fair'").set_index("measure")["mean"]
+    assert fair[["reduction@50", "reduction_on_base@50"]].tolist() == pytest.approx([0, 0.75])
+    sums, wraps = np.tile(biases, (9, 1)), {"fair": "naml"}
+    compared = over_seeds.comparison_table(Measure("auc"), biases.index, wraps, sums, np.ones(9))
+    assert compared.set_index(["model", "reference"])["difference"].to_dict() == pytest.approx(
+        {("naml", "nrms"): 0.3, ("fair", "nrms"): 0, ("fair", "naml"): -0.3}
+    )
+
+
 def test_opposite_biases_cancel_in_bias_but_not_in_user_bias():
     row = bias_at(2, [-0.8, -0.2, 0.4, 1.0], [0, 1, 2], [3, 2, 1])
     assert row[["mean_sentiment", "bias", "user_bias"]].tolist() == pytest.approx([0.1, 0, 0.6])
@@ -90,7 +113,7 @@ def test_seeds_cannot_cancel():
     runs = np.repeat([*biases], 3)
     values = np.ravel([*biases.values()])
     measures = {Measure("abs_bias", 50): pd.Series(abs(values), runs)}
-    summary = over_seeds.summary_table(measures).set_index(["model", "measure"])
+    summary = over_seeds.summary_table(measures, {}).set_index(["model", "measure"])
     assert summary.loc[("debiased", "reduction@50"), "mean"] == pytest.approx(0.9)
     # The delta method: 0.1 × √(cv² + cv²) over 3 seeds, on Welch's 3.2 degrees of freedom.
     margin = stats.t.ppf(0.975, 3.2) * 0.1 * np.sqrt((0.75 + 0.25) / 3)
@@ -98,7 +121,7 @@ def test_seeds_cannot_cancel():
     interval = summary.loc[("nrms", "abs_bias@50"), ["low", "high"]].tolist()
     assert interval == pytest.approx(stats.t.interval(0.95, 2, 0.2, 0.1 / 3**0.5))
     compared = over_seeds.comparison_table(
-        Measure("abs_bias", 50), runs, np.tile(values, (9, 1)), np.ones(9)
+        Measure("abs_bias", 50), runs, {}, np.tile(values, (9, 1)), np.ones(9)
     )
     assert compared["difference"][0] == pytest.approx(0.02 - 0.2)
     expected = stats.ttest_ind(abs(values[3:]), abs(values[:3]), equal_var=False)
@@ -111,7 +134,7 @@ def test_the_bootstrap_is_paired():
     user, gain = rng.normal(0, 1, 2000), rng.normal(0.01, 0.1, 2000)
     runs = ["nrms", "other"]
     row = over_seeds.comparison_table(
-        Measure("auc"), runs, np.c_[user, user + gain], np.ones(2000)
+        Measure("auc"), runs, {}, np.c_[user, user + gain], np.ones(2000)
     ).iloc[0]
     assert [row["low"], row["high"]] == pytest.approx(
         stats.ttest_1samp(gain, 0).confidence_interval(), abs=5e-4

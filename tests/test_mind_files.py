@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from slantlab.errors import InputError
 from slantlab.io import files
 from slantlab.news.formats import mind, pretrained
-from slantlab.news.formats.prepared import read_impressions, read_names, read_sentiment
+from slantlab.news.formats.prepared import load_impressions, load_names, load_sentiment
 from slantlab.pipeline.stages import prepare
 from slantlab.pipeline.stages.sentiment import align_scores
 
@@ -45,7 +45,7 @@ def prepared(news=NEWS, behaviors=BEHAVIORS, labelled=True):
 
 def test_fields_mean_what_mind_says():
     news, log = prepared()
-    ids, words = news["news_id"].to_numpy(), read_names(PARTS[1])["words"].to_numpy()
+    ids, words = news["news_id"].to_numpy(), load_names(PARTS[1])["words"].to_numpy()
     first = news.set_index("news_id").loc["N1"]
     assert first["title"] == '"No" says Ada Lovelace, twice'
     assert words[first["title_words"]].tolist() == ["no", "says", "ada", "lovelace", ",", "twice"]
@@ -91,7 +91,7 @@ def test_the_order_of_the_news_file_changes_nothing():
 def test_unlabelled_impressions_serve_for_prediction_only():
     bare = BEHAVIORS.replace("-1", "").replace("-0", "")
     prepared(behaviors=bare, labelled=False)
-    assert read_impressions(Path("log.parquet")).candidates.lengths.tolist() == [2, 2]
+    assert load_impressions(Path("log.parquet")).candidates.lengths.tolist() == [2, 2]
     with pytest.raises(InputError, match=r"behaviors.tsv, line 1: .*unlabelled"):
         prepared(behaviors=bare)
 
@@ -153,7 +153,7 @@ def test_a_second_scorer_must_cover_the_corpus():
     scores = {"N3": 0.3, "007": -0.7, "N1": 0.1, "extra": 1}
     pd.Series(scores, name="sentiment").to_csv("s.tsv", sep="\t", index_label="news_id")
     align_scores(Path("s.tsv"), PARTS[0], Path("aligned"))
-    assert read_sentiment("aligned").values.tolist() == [scores[name] for name in news["news_id"]]
+    assert load_sentiment("aligned").values.tolist() == [scores[name] for name in news["news_id"]]
     Path("s.tsv").write_text("news_id,sentiment\nN1,1\nN3,0\n")
     with pytest.raises(InputError, match="lacks 1 of the corpus's news, such as 007"):
         align_scores(Path("s.tsv"), PARTS[0], Path("aligned"))

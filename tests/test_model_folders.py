@@ -48,7 +48,7 @@ def test_a_folder_says_what_it_is_without_an_import_path():
     load(old("stabilised")).save("model")
     card = json.loads(Path("model/model.json").read_text())
     assert (card["recipe"]["architecture"], card["recipe"]["objective"]) == ("nrms", "stabilised")
-    assert (card["format"], card["recipe"]["size"]["width"]) == (2, 8)
+    assert (card["format"], card["recipe"]["settings"]["width"]) == (2, 8)
     behaviors = pd.read_csv(MIND / "train/behaviors.tsv", sep="\t", header=None)
     facts = [card["trained_on"][key] for key in ("news", "users", "impressions", "clicks")]
     assert facts == [150, behaviors[1].nunique(), 120, behaviors[4].str.count("-1").sum()]

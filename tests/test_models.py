@@ -62,6 +62,12 @@ def test_scores_and_gradients_equal_the_padded_model(world, batch, name):
     assert_same_gradients(model, model.loss(news, Step(batch, 0, None)), plain.click_loss(expected))
 
 
+@every_model
+def test_the_catalogue_agrees_with_the_class(name):
+    listed = ARCHITECTURES[name]
+    assert (listed.reads, listed.settings) == (listed.load().reads, listed.load().Settings)
+
+
 def test_debiased_steps_are_algorithm_1(world, batch):
     model, steps = shaken(world.objective("debiased", alpha=0.7, beta=1.3)), []
     model.learn(Step(batch, 0, lambda player, loss: steps.append((player, loss))))

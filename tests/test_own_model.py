@@ -10,6 +10,7 @@ from safetensors.numpy import load_file
 from helpers import code_blocks, edited, jobs, slantlab
 from slantlab import InputError, load
 from slantlab.news.formats.mind import read_news
+from slantlab.news.models.own import own_recommender
 from slantlab.pipeline.config import load_config
 from studies import Study
 
@@ -22,8 +23,10 @@ BAGS = {"bag/0", "tuned_bag/0", "fair_bag/0"}
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):
     study = Study(tmp_path_factory.mktemp("own"))
-    (study.folder / "beside.py").write_text("SCALE = 1\n")
-    (study.folder / "bag.py").write_text("import beside\n" + EXAMPLE)
+    (study.folder / "beside").mkdir()
+    (study.folder / "beside/first.py").write_text("from beside.second import SCALE\n")
+    (study.folder / "beside/second.py").write_text("SCALE = 1\n")
+    (study.folder / "bag.py").write_text("import beside.first\n" + EXAMPLE)
     assert len(study.trains(**CONFIG)) == 4
     return study
 
@@ -43,7 +46,7 @@ def test_editing_it_retrains_it_alone(study):
 
     with edited(study.folder / "bag.py", "class Bag", "# A comment.\nclass Bag"):
         assert pending() == set()
-    with edited(study.folder / "beside.py", "1", "2"):
+    with edited(study.folder / "beside/second.py", "1", "2"):
         assert pending() == BAGS
     with edited(
         study.folder / "bag.py", "text.owners, text.count)", "text.owners, text.count) * 2"
@@ -52,6 +55,25 @@ def test_editing_it_retrains_it_alone(study):
         alone = CONFIG | {"models": ["bag"]}
         assert study.trains("results/tiny/news/tickets/bag/0.json", **alone) == {"train/bag/0"}
     assert study.trains(**CONFIG) == set()
+
+
+def test_an_edit_during_a_run_stops_it(tmp_path):
+    """The file edits itself once it has been planned: when the first training imports it."""
+    study = Study(tmp_path)
+    edit = (
+        "import sys\nif 'job.py' in sys.argv[0]:\n    open(__file__, 'a').write('EDITED = 1\\n')\n"
+    )
+    Path("bag.py").write_text(edit + EXAMPLE)
+    tickets = [f"results/tiny/news/tickets/{name}/0.json" for name in ("bag", "tuned_bag")]
+    assert "was edited during the run" in study.run(*tickets, "--cores", 1, ok=False, **CONFIG)
+
+
+def test_two_models_keep_their_own_neighbours():
+    for name in "ab":
+        Path(name).mkdir()
+        Path(name, "beside.py").write_text(f"NAME = '{name}'")
+        Path(name, "bag.py").write_text(f"{EXAMPLE}\nimport beside\nBag.name = beside.NAME")
+    assert [own_recommender(Path(name, "bag.py")).name for name in "ab"] == ["a", "b"]
 
 
 def test_it_loads_only_with_its_file(study):
@@ -70,6 +92,9 @@ def test_it_loads_only_with_its_file(study):
     assert (
         slantlab("recommend", "model", "--code", "bag.py", *files, "--out", "o.csv").exit_code == 0
     )
+    Path("bag.py").write_text(EXAMPLE.replace("text.count)", "text.count).tanh()"))
+    with pytest.raises(InputError, match="gives other scores than it did in training"):
+        load("model", code="bag.py")
     Path("bag.py").write_text(EXAMPLE.replace("self.pool", "self.other"))
     with pytest.raises(InputError, match=r"weights do not fit bag\.py"):
         load("model", code="bag.py")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import ROOT, copy_checkout, edited, jobs, run
+from helpers import ROOT, copy_checkout, edited, jobs, run, slantlab
 from studies import ACCURACY, Study
 
 CLEAN = ("slantlab", "clean")
@@ -34,7 +34,10 @@ def test_a_copy_is_neither_redone_nor_trusted_wrongly(study):
     changed = {"settings": {"width": 16}, "seeds": [0, 1]}
     assert study.trains(**changed) == {"train/nrms/0", "train/nrms/1"}
     cards = study.results.glob("news/models/nrms/*/model.json")
-    assert [json.loads(card.read_text())["recipe"]["size"]["width"] for card in cards] == [16, 16]
+    assert [json.loads(card.read_text())["recipe"]["settings"]["width"] for card in cards] == [
+        16,
+        16,
+    ]
     assert study.table("news_accuracy").query("model == 'nrms'")["seed"].tolist() == [0, 1]
 
 
@@ -52,10 +55,25 @@ def test_a_renamed_folder_only_writes_its_new_name(study):
 
 def test_a_result_that_was_swapped_is_made_again(study):
     weights, original = study.results / "news/models/nrms/0/weights.safetensors", study.weights()
-    weights.unlink()
     weights.write_bytes(original[:-1] + b"\1")
     assert study.trains() == set()
     assert study.weights() == original
+
+
+def test_the_last_copy_of_a_training_goes_back_into_a_deleted_store(study):
+    shutil.rmtree(study.results / "store")
+    assert study.trains(settings={"width": 4}) == {"train/nrms/0"}
+    assert study.trains() == set()
+
+
+def test_an_audit_into_a_runs_folder_leaves_the_run_alone(study):
+    before, lists = (
+        sorted(study.results.rglob("*")),
+        study.results / "exports/nrms/0/recommendations.parquet",
+    )
+    done = slantlab("audit", lists, "--news", study.folder / "mind", "--out", study.results)
+    assert "report.html is not as an audit wrote it" in done.output
+    assert sorted(study.results.rglob("*")) == before
 
 
 def test_going_back_to_an_earlier_config_trains_nothing_and_only_clean_deletes(study):
@@ -72,6 +90,7 @@ def test_going_back_to_an_earlier_config_trains_nothing_and_only_clean_deletes(s
 
     # Listed for a config that has not run last: its own training must not be among them.
     assert "store/naml" not in study.run(command=CLEAN, **other)
+    shutil.copytree(study.results / "news/models/naml", study.results / "news/models/backup")
     listed = [line.split()[0] for line in study.run(command=CLEAN).splitlines()[:-1]]
     assert [Path(path).name[:6] for path in listed] == ["naml-0", "nrms-0", "0"]
     assert all((study.folder / path).exists() for path in listed)
@@ -160,10 +179,9 @@ def test_results_are_as_readable_as_the_umask_says(finished):
     assert modes == {0o644, 0o755}
 
 
-def test_forcing_trains_again_and_keeps_the_earlier_training(study):
-    assert study.trains("results/tiny/news/models/nrms/0/model.json", "--forcerun", "train") == {
-        "train/nrms/0"
-    }
+@pytest.mark.parametrize("flags", [["--forcerun", "train"], ["--force"]])
+def test_forcing_trains_again_and_keeps_the_earlier_training(study, flags):
+    assert study.trains("results/tiny/news/models/nrms/0/model.json", *flags) == {"train/nrms/0"}
     assert len(list(study.results.glob("store/*/weights.safetensors"))) == 2
 
 
@@ -174,10 +192,11 @@ def test_word_vectors_are_kept_too(study):
     assert len(study.trains(target, embeddings={"skip_gram": {"dimension": 4}})) == 2
     assert study.trains(target, embeddings={}) == set()
     assert study.table("association").equals(first)
+    assert study.run("news", command=CLEAN, embeddings={}).count("store/vectors") == 2
 
 
 def test_a_job_can_be_run_again_in_the_debugger(study):
     log = "results/tiny/logs/score_sentiment.log"
     output = run(study.folder, log, command=("slantlab", "debug"), typed="p news.name\ncontinue\n")
-    assert "score_titles()" in output
+    assert "score_sentiment()" in output
     assert "'news.parquet'" in output

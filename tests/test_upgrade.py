@@ -62,6 +62,10 @@ def add_a_click(data):
     log.to_parquet(file)
 
 
+def cut_sentiment(data):
+    pd.read_parquet(file := data / "sentiment.parquet")[:20].to_parquet(file)
+
+
 def swap_vectors(data):
     save_file({"words": load_file(file := data / "words.safetensors")["words"][::-1].copy()}, file)
 
@@ -72,6 +76,7 @@ def swap_vectors(data):
         (swap_clicks, "validates differently"),
         (add_a_click, "another number of clicks"),
         (swap_vectors, "other word vectors"),
+        (cut_sentiment, "does not fit the prepared data"),
     ],
 )
 def test_a_model_beside_other_data_is_set_aside_whole(study, change, cause):
@@ -94,6 +99,26 @@ def test_word_vectors_that_nothing_vouches_for_are_set_aside(study):
     assert (study.results / "store/0.1.0/vectors/a/matrix.npy").read_bytes() == before
 
 
+def test_word_vectors_of_an_earlier_corpus_are_set_aside(study):
+    """Snakemake notes no checksum of a large file."""
+    for note in shutil.copytree(
+        RELEASED / "snakemake-metadata", study.folder / ".snakemake/metadata"
+    ).iterdir():
+        note.write_text(json.dumps(json.loads(note.read_text()) | {"input_checksums": {}}))
+    shutil.copy(
+        study.results / "embeddings/tokens/b.txt", study.results / "embeddings/tokens/a.txt"
+    )
+    output = study.run("results/tiny/store/upgraded-vectors.txt", embeddings={})
+    assert output.count("are not those of the corpus") == 1
+    assert [path.name for path in study.results.glob("store/0.1.0/vectors/*")] == ["a"]
+
+
+def test_models_that_cannot_be_checked_stay_where_they_are(study):
+    (study.results / "news/data/impressions-train.parquet").unlink()
+    assert "cannot be checked" in study.run(ok=False)
+    assert len(list(study.results.glob("news/models/*/0/weights.safetensors"))) == 11
+
+
 def test_the_demo_keeps_off_it_and_a_dry_run_changes_nothing(study):
     assert "holds another study" in run(study.folder, "--config", "run=tiny", ok=False)
     before = sorted(study.results.rglob("*"))
@@ -104,7 +129,7 @@ def test_the_demo_keeps_off_it_and_a_dry_run_changes_nothing(study):
 def test_every_change_to_the_training_code_is_declared():
     targets = [entry.target for entry in (*ARCHITECTURES.values(), *OBJECTIVES.values())]
     targets += ["slantlab.news.training.loop", "slantlab.embeddings.sources.skip_gram"]
-    found = fingerprint.fingerprints(targets, fingerprint.INERT_IN_TRAINING)
+    found = fingerprint.fingerprints(tuple(targets), fingerprint.INERT_IN_TRAINING)
     declared = {name: hashed for name, (_, hashed) in read_yaml(fingerprint.RELEASED).items()}
     assert declared == {str(path.relative_to(PACKAGE)): hashed for path, hashed in found.items()}
 
@@ -116,9 +141,11 @@ def test_a_release_keeps_trainings_unless_it_raises_their_version(monkeypatch):
 
     def codes(declared):
         monkeypatch.setattr(fingerprint, "_released", lambda: released | {file: declared})
-        return [fingerprint.training_code.__wrapped__(target) for target in (nrms, naml)]
+        return [
+            fingerprint.fingerprint.__wrapped__(fingerprint.Code((t,), True)) for t in (nrms, naml)
+        ]
 
-    first, now = {"version": 1, "edits": []}, released[file][1]
-    assert codes((1, now)) == [first, first]
-    assert codes((2, now)) == [first, {"version": 2, "edits": []}]
-    assert codes((1, "as it was before an edit")) == [first, {"version": 1, "edits": [now]}]
+    now = released[file][1]
+    assert codes((1, now)) == ["1", "1"]
+    assert codes((2, now)) == ["1", "2"]
+    assert codes((1, "as it was before an edit")) == ["1", f"1+{now}"]

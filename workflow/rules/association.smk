@@ -1,3 +1,4 @@
+# headlines.smk uses these three too.
 STUDY = CONFIG.embeddings
 MATRIX = f"{RESULTS}/embeddings/vectors/{{source}}/matrix.npy"
 VOCABULARY = f"{RESULTS}/embeddings/vectors/{{source}}/words.parquet"
@@ -24,7 +25,7 @@ rule generate_embeddings:
     resources:
         **RUN.needs(),
     params:
-        call=RUN.stage("generate.embeddings", folder=EMBEDDINGS.generated),
+        call=RUN.stage("generate.generate_embeddings", folder=EMBEDDINGS.generated),
     shell:
         JOB
 
@@ -71,7 +72,7 @@ rule segment_corpus:
         **RUN.needs(mem_mb=(4000, 0), minutes=(10, 0.05)),
     params:
         call=RUN.stage(
-            "segment.corpus",
+            "segment.segment_corpus",
             counts_as=EMBEDDINGS.only_targets,
             language=STUDY.language,
             encoding=lambda wildcards: EMBEDDINGS.sources[wildcards.source].encoding,
@@ -80,7 +81,7 @@ rule segment_corpus:
         JOB
 
 
-# As with a recommender, the vectors go into the store, and the next rule links them.
+# As with a recommender, the vectors go into the store, and the next rule copies them out.
 rule train_vectors:
     input:
         tokens=rules.segment_corpus.output.tokens,
@@ -98,7 +99,7 @@ rule train_vectors:
     params:
         call=RUN.stage(
             "train_vectors.train_vectors",
-            code=EMBEDDINGS.training_code,
+            trains_with=Code(("slantlab.embeddings.sources.skip_gram",), trains=True),
             store=STORE,
             name=lambda wildcards: wildcards.source,
             skip_gram=STUDY.skip_gram,
@@ -108,7 +109,7 @@ rule train_vectors:
         JOB
 
 
-rule link_vectors:
+rule copy_vectors:
     input:
         ticket=rules.train_vectors.output.ticket,
     output:
@@ -116,9 +117,9 @@ rule link_vectors:
         vocabulary=VOCABULARY,
         note=f"{RESULTS}/embeddings/vectors/{{source}}/training.json",
     log:
-        f"{RESULTS}/logs/link_vectors/{{source}}.log",
+        f"{RESULTS}/logs/copy_vectors/{{source}}.log",
     benchmark:
-        f"{RESULTS}/logs/link_vectors/{{source}}.tsv"
+        f"{RESULTS}/logs/copy_vectors/{{source}}.tsv"
     wildcard_constraints:
         source=one_of(EMBEDDINGS.corpora),
     localrule: True
@@ -128,7 +129,7 @@ rule link_vectors:
     resources:
         **RUN.needs(),
     params:
-        call=RUN.stage("link.link", store=STORE),
+        call=RUN.stage("copy.copy_training", store=STORE),
     shell:
         JOB
 
@@ -153,7 +154,7 @@ rule test_association:
         **RUN.needs(mem_mb=(1500, 3), minutes=(10, 0.01)),
     params:
         call=RUN.stage(
-            "association.associate",
+            "association.test_association",
             names=lambda wildcards: [wildcards.source, STUDY.reference],
             placebos=STUDY.placebos,
             seed=STUDY.seed,
@@ -179,10 +180,10 @@ rule tabulate_association:
     resources:
         **RUN.needs(),
     params:
-        call=RUN.stage("association_tables.tabulate"),
+        call=RUN.stage("association_tables.tabulate_association"),
     shell:
         JOB
 
 
 TABLES["embeddings"] |= dict(rules.tabulate_association.output.items())
-TRAINED["embeddings"] = expand(rules.link_vectors.output, source=EMBEDDINGS.corpora)
+TRAINED["embeddings"] = expand(rules.copy_vectors.output, source=EMBEDDINGS.corpora)

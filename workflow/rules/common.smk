@@ -4,9 +4,9 @@ from slantlab.errors import stop_on_fault
 from slantlab.io.locations import PACKAGE, WORKFLOW
 from slantlab.pipeline.config import load_config
 from slantlab.pipeline.embeddings_plan import EmbeddingsPlan
-from slantlab.pipeline.fingerprint import code_fingerprint
+from slantlab.pipeline.fingerprint import Code
 from slantlab.pipeline.news_plan import MIND_FILES, NewsPlan
-from slantlab.pipeline.rules import Run, one_of, threads_by_size
+from slantlab.pipeline.rules import Run, for_each, one_of, threads_by_size
 from slantlab.pipeline.supervisor import Supervisor
 from slantlab.pipeline.upgrade import models_of_0_1, vectors_of_0_1
 

@@ -16,7 +16,7 @@ rule prepare_headlines:
         **RUN.needs(mem_mb=(1000, 50), minutes=(10, 0.1)),
     params:
         call=RUN.stage(
-            "segment.headlines",
+            "segment.prepare_headlines",
             counts_as=EMBEDDINGS.only_targets,
             language=STUDY.language,
             encoding=STUDY.headlines.encoding,
@@ -48,8 +48,8 @@ rule classify_headlines:
         ),
     params:
         call=RUN.stage(
-            "classify.classify",
-            code=EMBEDDINGS.classifier_code,
+            "classify.classify_headlines",
+            looks_up=lambda wildcards: [EMBEDDINGS.classifier(wildcards)],
             counts_as=EMBEDDINGS.only_targets,
             names=EMBEDDINGS.names,
             source=lambda wildcards: wildcards.source,
@@ -73,12 +73,10 @@ rule tabulate_headlines:
         words=EMBEDDINGS.words,
         matrices=expand(MATRIX, source=EMBEDDINGS.names),
         vocabularies=expand(VOCABULARY, source=EMBEDDINGS.names),
-        predictions=expand(
+        predictions=for_each(
             rules.classify_headlines.output.predictions,
-            vocabulary=STUDY.headlines.vocabulary,
-            classes=STUDY.headlines.classes,
-            classifier=STUDY.headlines.classifiers,
-            source=EMBEDDINGS.names,
+            "vocabulary classes classifier source",
+            EMBEDDINGS.predictions,
         ),
     output:
         **RUN.tables("headline_accuracy", "headline_effects", "headline_disagreements"),
@@ -94,7 +92,7 @@ rule tabulate_headlines:
         **RUN.needs(mem_mb=(1500, 0.5), minutes=(20, 0)),
     params:
         call=RUN.stage(
-            "headline_tables.tabulate",
+            "headline_tables.tabulate_headlines",
             counts_as=EMBEDDINGS.only_targets,
             names=EMBEDDINGS.names,
             predicted=EMBEDDINGS.predictions,

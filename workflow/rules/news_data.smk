@@ -18,7 +18,7 @@ rule generate_news:
     resources:
         **RUN.needs(),
     params:
-        call=RUN.stage("generate.news", folder=NEWS.generated),
+        call=RUN.stage("generate.generate_news", folder=NEWS.generated),
     shell:
         JOB
 
@@ -40,7 +40,7 @@ if NEWS.archives:
         resources:
             **RUN.needs(minutes=(10, 0.02)),
         params:
-            call=RUN.stage("fetch.unpack"),
+            call=RUN.stage("fetch.unpack_mind"),
         shell:
             JOB
 
@@ -82,7 +82,7 @@ rule score_sentiment:
     resources:
         **RUN.needs(mem_mb=(1000, 5), minutes=(10, 0.05)),
     params:
-        call=RUN.stage("sentiment.score_titles"),
+        call=RUN.stage("sentiment.score_sentiment"),
     shell:
         JOB
 

@@ -1,5 +1,6 @@
 SEEDS, EVALUATED = CONFIG.news.seeds, ["random", *NEWS.models]
-# A user's own model counts by its fingerprint, which is part of a rule's `code`.
+# The file of a user's own model counts as code, in which comments do not matter. As an input it
+# therefore counts as a constant.
 OWN_CODE = {"own_code": None}
 
 
@@ -32,7 +33,7 @@ rule train:
     params:
         call=RUN.stage(
             "train.train",
-            code=NEWS.training_code,
+            trains_with=NEWS.training_code,
             counts_as=OWN_CODE,
             store=STORE,
             name=lambda wildcards: wildcards.model,
@@ -44,7 +45,7 @@ rule train:
 
 
 # A rule of its own, because Snakemake deletes a job's outputs first and a training can fail.
-rule link_model:
+rule copy_model:
     input:
         ticket=rules.train.output.ticket,
     output:
@@ -54,9 +55,9 @@ rule link_model:
         curve=f"{RESULTS}/news/models/{{model}}/{{seed}}/curve.parquet",
         note=f"{RESULTS}/news/models/{{model}}/{{seed}}/training.json",
     log:
-        f"{RESULTS}/logs/link_model/{{model}}/{{seed}}.log",
+        f"{RESULTS}/logs/copy_model/{{model}}/{{seed}}.log",
     benchmark:
-        f"{RESULTS}/logs/link_model/{{model}}/{{seed}}.tsv"
+        f"{RESULTS}/logs/copy_model/{{model}}/{{seed}}.tsv"
     wildcard_constraints:
         model=one_of(NEWS.trained),
     localrule: True
@@ -66,7 +67,7 @@ rule link_model:
     resources:
         **RUN.needs(),
     params:
-        call=RUN.stage("link.link", store=STORE),
+        call=RUN.stage("copy.copy_training", store=STORE),
     shell:
         JOB
 
@@ -94,7 +95,7 @@ rule evaluate:
     params:
         call=RUN.stage(
             "evaluate.evaluate",
-            code=NEWS.ranking_code("evaluate"),
+            looks_up=NEWS.ranking_code,
             counts_as=OWN_CODE,
             seed=lambda wildcards: int(wildcards.seed),
             calibration=NEWS.calibration,
@@ -110,10 +111,10 @@ rule tabulate_news:
         news=rules.prepare_news.output.news,
         sentiment=rules.score_sentiment.output.sentiment,
         training=f"{RESULTS}/news/data/impressions-train.parquet",
-        accuracy=expand(rules.evaluate.output.accuracy, model=EVALUATED, seed=SEEDS),
-        top=expand(rules.evaluate.output.top, model=EVALUATED, seed=SEEDS),
-        probes=expand(rules.evaluate.output.probe, model=EVALUATED, seed=SEEDS),
-        curves=expand(rules.link_model.output.curve, model=NEWS.trained, seed=SEEDS),
+        accuracy=for_each(rules.evaluate.output.accuracy, "model seed", NEWS.runs(EVALUATED)),
+        top=for_each(rules.evaluate.output.top, "model seed", NEWS.runs(EVALUATED)),
+        probes=for_each(rules.evaluate.output.probe, "model seed", NEWS.runs(EVALUATED)),
+        curves=for_each(rules.copy_model.output.curve, "model seed", NEWS.runs(NEWS.trained)),
         scores=expand(rules.align_scores.output.aligned, name=NEWS.scorers),
     output:
         **RUN.tables("news_sentiment", "news_classes", "news_accuracy", "news_bias"),
@@ -131,7 +132,7 @@ rule tabulate_news:
         **RUN.needs(mem_mb=(2000, 2), minutes=(10, 0.02)),
     params:
         call=RUN.stage(
-            "news_tables.tabulate",
+            "news_tables.tabulate_news",
             evaluated=NEWS.runs(EVALUATED),
             trained=NEWS.runs(NEWS.trained),
             scorers=list(NEWS.scorers),
@@ -143,7 +144,7 @@ rule tabulate_news:
 
 
 TABLES["news"] |= dict(rules.tabulate_news.output.items())
-TRAINED["news"] = expand(rules.link_model.output, model=NEWS.trained, seed=SEEDS)
+TRAINED["news"] = expand(rules.copy_model.output, model=NEWS.trained, seed=SEEDS)
 
 
 rule export_prediction:
@@ -166,7 +167,7 @@ rule export_prediction:
     params:
         call=RUN.stage(
             "export.export_prediction",
-            code=NEWS.ranking_code("export"),
+            looks_up=NEWS.ranking_code,
             counts_as=OWN_CODE,
             seed=lambda wildcards: int(wildcards.seed),
             calibration=NEWS.calibration,

@@ -28,9 +28,7 @@ for study, plan in STUDIES.items():
         params:
             call=RUN.stage(
                 "draw.draw",
-                code=code_fingerprint(
-                    "slantlab.pipeline.stages.draw", f"slantlab.report.{study}_figures"
-                ),
+                looks_up=[f"slantlab.report.{study}_figures"],
                 names=list(TABLES[study]),
                 module=f"slantlab.report.{study}_figures",
                 synthetic=plan.synthetic,
@@ -58,7 +56,7 @@ for study, plan in STUDIES.items():
             **RUN.needs(),
         params:
             call=RUN.stage(
-                "provenance.record", folder=RESULTS, config=CONFIG.given("run", "gpu", study)
+                "provenance.record_study", folder=RESULTS, config=CONFIG.given("run", "gpu", study)
             ),
         shell:
             JOB

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from slantlab.embeddings.association.compare import compare
     from slantlab.news.audit import audit
     from slantlab.news.formats.leaderboard import score
-    from slantlab.news.models.trained import load
+    from slantlab.news.models.model import load
 
 __version__ = "0.2.0.dev0"
 __all__ = ["InputError", "audit", "compare", "load", "score"]
@@ -18,7 +18,7 @@ __all__ = ["InputError", "audit", "compare", "load", "score"]
 _MODULES = {
     "audit": "news.audit",
     "compare": "embeddings.association.compare",
-    "load": "news.models.trained",
+    "load": "news.models.model",
     "score": "news.formats.leaderboard",
 }
 

@@ -96,3 +96,8 @@ class Ragged:
         index = np.repeat(starts - lengths.cumsum() + lengths, lengths)
         index += np.arange(len(index))
         return Ragged(self.values[index], lengths)
+
+
+def even_blocks(count: int, most: int) -> list[np.ndarray]:
+    """The rows below `count`, in the fewest equal blocks of at most `most`."""
+    return np.array_split(np.arange(count), -(-count // most))

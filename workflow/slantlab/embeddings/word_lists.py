@@ -25,13 +25,13 @@ class Category(Strict):
     words: Words = Field(min_length=1)
 
 
-class Attributes(Strict):
+class AttributeWords(Strict):
     positive: Words = []
     negative: Words = []
     antusd: str | None = None
 
     @model_validator(mode="after")
-    def _one_form(self) -> "Attributes":
+    def _one_form(self) -> "AttributeWords":
         if (
             (self.positive or self.negative)
             if self.antusd
@@ -43,7 +43,7 @@ class Attributes(Strict):
 
 class WordLists(Strict):
     targets: dict[str, Category] = Field(min_length=1)
-    attributes: dict[str, Attributes] = Field(min_length=1)
+    attributes: dict[str, AttributeWords] = Field(min_length=1)
 
     @property
     def categories(self) -> dict[str, list[str]]:

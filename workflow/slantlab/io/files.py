@@ -98,14 +98,14 @@ class Lines(Rows):
     def columns(self, count: int) -> list[pa.Array]:
         """Tab-separated fields. Quotes are ordinary characters; tabs past the last are ignored."""
         fields = pc.split_pattern(self.text, "\t", max_splits=count - 1)
-        self.require(
+        self.require_all(
             pc.equal(pc.list_value_length(fields), count),
             lambda row: f"expected {count} tab-separated columns, found {len(fields[row])}",
         )
         *columns, last = (pc.list_element(fields, index) for index in range(count))
         last = pc.ascii_rtrim(last, "\t ")
         extra = np.asarray(pc.match_substring(last, "\t"))
-        self.require(~extra, f"expected {count} tab-separated columns, found more")
+        self.require_all(~extra, f"expected {count} tab-separated columns, found more")
         return [*columns, last]
 
 

@@ -44,13 +44,13 @@ class Table(Rows):
         return str(self.cells[column].iloc[row])
 
     def text(self, column: str) -> pd.Series:
-        self.require(self.cells[column] != "", f"`{column}` is empty")
+        self.require_all(self.cells[column] != "", f"`{column}` is empty")
         return self.cells[column]
 
     def numbers(self, column: str) -> np.ndarray:
         text = self.text(column).str.replace("−", "-")
         if text.str.contains(".", regex=False).any():
-            self.require(
+            self.require_all(
                 ~text.str.contains(",", regex=False),
                 lambda row: (
                     f"`{column}` mixes decimal points with commas, as in {self.cell(row, column)!r}"
@@ -59,7 +59,7 @@ class Table(Rows):
         elif not (plain := ~text.str.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}")).all():
             # 1,234 is a decimal if another cell's comma can be nothing else.
             decimal = (plain & text.str.contains(",", regex=False)).any()
-            self.require(
+            self.require_all(
                 plain | decimal,
                 lambda row: (
                     f"`{column}` is {self.cell(row, column)!r}, which could be thousands or "
@@ -71,7 +71,7 @@ class Table(Rows):
         values = (
             text.where(numeric, "nan").astype("double[pyarrow]").to_numpy(float, na_value=np.nan)
         )
-        self.require(
+        self.require_all(
             np.isfinite(values),
             lambda row: f"`{column}` is {self.cell(row, column)!r}, not a number",
         )

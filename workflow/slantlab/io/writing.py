@@ -34,10 +34,10 @@ def write_json(content: object, path: Path) -> None:
 
 
 class Manifest:
-    """The files that slantlab wrote under `folder`, with their checksums. It deletes no others."""
+    """Lists the files that slantlab wrote in its folder, with checksums. It deletes no others."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder, self.path = folder, folder / ".slantlab-files.json"
+    def __init__(self, path: Path) -> None:
+        self.folder, self.path = path.parent, path
         self.files: dict[str, str] = (
             json.loads(self.path.read_bytes()) if self.path.exists() else {}
         )
@@ -50,13 +50,18 @@ class Manifest:
         paths = {name: self.folder / name for name in names}
         self.add({name: checksum(path) for name, path in paths.items() if path.is_file()})
 
+    def is_ours(self, name: str) -> bool:
+        """A file that someone has changed since is theirs."""
+        path = self.folder / name
+        inside = path.resolve().is_relative_to(self.folder.resolve())
+        return inside and path.is_file() and checksum(path) == self.files.get(name)
+
     def delete(self, names: Iterable[str]) -> None:
-        """A file that someone has changed since is theirs, and stays."""
         for name in list(names):
-            path, written = self.folder / name, self.files.pop(name)
-            inside = path.resolve().is_relative_to(self.folder.resolve())
-            if inside and path.is_file() and checksum(path) == written:
-                path.unlink()
+            is_ours = self.is_ours(name)
+            del self.files[name]
+            if is_ours:
+                (self.folder / name).unlink()
                 for parent in Path(name).parents[:-1]:
                     if not any((self.folder / parent).iterdir()):
                         (self.folder / parent).rmdir()

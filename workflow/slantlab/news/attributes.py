@@ -22,10 +22,16 @@ class Attribute:
         codes, levels = pd.factorize(labels.mask(labels == ""), sort=True)
         return cls(name, codes, tuple(levels))
 
+    def bias(self, news: np.ndarray) -> float:
+        """The mean of these news, repeats included, minus that of all."""
+        return float(self.values[news].mean() - self.values.mean())
+
     def classes(self) -> "Attribute":
-        """The paper's five classes of a number from -1 to 1.
+        """Its levels, or else the paper's five classes of a number from -1 to 1.
 
         A number on a boundary goes to the class further from neutral.
         """
+        if self.levels:
+            return self
         passed = [self.values > -0.6, self.values > -0.2, self.values >= 0.2, self.values >= 0.6]
         return Attribute(self.name, np.sum(passed, axis=0), CLASSES)

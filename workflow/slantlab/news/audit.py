@@ -29,7 +29,7 @@ class Audit:
 
     Attributes:
         bias: `k mean_sentiment bias user_bias users`, with 95% intervals over users.
-        measures: Every figure, as `system attribute k measure level value low high`.
+        measures: Every measure, as `system attribute k measure level value low high`.
         topics: Each topic's share of the pool and of the lists.
         users: Each user's mean sentiment in `history` and as `recommended`.
         reranking: With `rerank`, the tables `reranked`, `reranked_bias` and `too_short`.
@@ -77,7 +77,8 @@ def audit(
     Args:
         lists: `user_id`, `news_id`, and `rank` (1 is best) or `score` (highest is best).
         news: All that the system could have recommended: `news_id`, `title`, and optionally
-            `sentiment` and `category`. Also a MIND folder or news.tsv, or several of these.
+            `sentiment`, and `subcategory` or `category`. Also a MIND folder or news.tsv, or
+            several of these.
         histories: `user_id` and `news_id` of earlier clicks, or a behaviors.tsv.
         rerank: Whether to balance the lists for sentiment, and measure those too.
         encoding: Of the tables' files.
@@ -147,7 +148,7 @@ def _source(given: Given) -> Source:
 
 def _read_pool(sources: list[Source], encoding: str) -> tuple[Pool, Attribute, Attribute, str]:
     """The pool, its sentiment and topics, and where the sentiment is from."""
-    news = read_news(sources, ["title"], ["sentiment", "category"], encoding)
+    news = read_news(sources, ["title"], ["sentiment", "category", "subcategory"], encoding)
     # MIND's topics are its subcategories, as in the paper.
     labels = news.reindex(columns=["subcategory", "category"]).astype("str")
     topics = Attribute.of_labels("topic", labels["subcategory"].fillna(labels["category"]))

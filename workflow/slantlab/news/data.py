@@ -23,7 +23,7 @@ class News:
     def take(self, rows: np.ndarray) -> "News":
         return News({name: column.take(rows) for name, column in self.features.items()})
 
-    def lists(self, feature: str) -> Ragged:
+    def ragged(self, feature: str) -> Ragged:
         """A feature with several numbers for each news, such as `title_words`."""
         column = self._column(feature)
         assert isinstance(column, Ragged)
@@ -46,7 +46,7 @@ class Vocabulary:
     """What the numbers in `News` stand for, and what is known of them before training.
 
     `names` has the `words` and, if the model reads them, each `category` and `subcategory`, the
-    `entities` and `entity_types`, and the `users`. But for users, number 0 stands for none.
+    `entities` and `entity_types`, and the `users`. Number 0 means none, except in `users`.
     `pretrained` has the vectors of `words` and `entities`, and the knowledge graph.
     """
 
@@ -61,21 +61,30 @@ class Vocabulary:
 
 
 @dataclass(frozen=True)
-class Impressions:
-    """One row an impression: who came when, having read what, was shown what, and clicked."""
+class Requests:
+    """One row a request for recommendations: who asks, having read what."""
 
     user_ids: pd.Index
-    times: np.ndarray
     histories: Ragged
+
+    def __len__(self) -> int:
+        return len(self.user_ids)
+
+    def take(self, rows: np.ndarray) -> "Requests":
+        return Requests(self.user_ids[rows], self.histories.take(rows))
+
+
+@dataclass(frozen=True)
+class Impressions(Requests):
+    """Requests as they were logged: when they came, what was shown, and what was clicked."""
+
+    times: np.ndarray
     candidates: Ragged
     clicked: Ragged
 
-    def __len__(self) -> int:
-        return len(self.times)
-
     def take(self, rows: np.ndarray) -> "Impressions":
-        lists = (column.take(rows) for column in (self.histories, self.candidates, self.clicked))
-        return Impressions(self.user_ids[rows], self.times[rows], *lists)
+        shown = self.candidates.take(rows), self.clicked.take(rows)
+        return Impressions(self.user_ids[rows], self.histories.take(rows), self.times[rows], *shown)
 
     def split_rows(self) -> tuple[np.ndarray, np.ndarray]:
         """The rows for training, and the latest tenth for validation."""

@@ -90,7 +90,7 @@ def _entity_features(news: Any, ids: dict[str, int], types: dict[str, int]) -> d
     }
 
 
-def number_for(vocabulary: Vocabulary, table: pd.DataFrame) -> News:
+def number_with_vocabulary(vocabulary: Vocabulary, table: pd.DataFrame) -> News:
     """Any news in a trained model's numbers.
 
     Words and entities that it does not know are left out. An unknown label counts as none.
@@ -99,7 +99,7 @@ def number_for(vocabulary: Vocabulary, table: pd.DataFrame) -> News:
     theirs = {kind: vocabulary.names[kind].get_indexer(own) for kind, own in names.items()}
 
     def translated(feature: str, kind: str) -> Ragged:
-        return news.lists(feature).lookup(theirs[kind])
+        return news.ragged(feature).lookup(theirs[kind])
 
     features: dict[str, Ragged | np.ndarray] = {}
     for feature in news.features.keys() & {"title_words", "abstract_words"}:
@@ -115,9 +115,9 @@ def number_for(vocabulary: Vocabulary, table: pd.DataFrame) -> News:
     if "entities" in theirs:
         or_none = {kind: theirs[kind].clip(0) for kind in ("entities", "entity_types")}
         features["title_entities"] = (
-            news.lists("title_entities").lookup(or_none["entities"]).filter(known)
+            news.ragged("title_entities").lookup(or_none["entities"]).filter(known)
         )
-        mentions = {feature: news.lists(feature) for feature in MENTION_FEATURES}
+        mentions = {feature: news.ragged(feature) for feature in MENTION_FEATURES}
         mentions["entities"] = entities = translated("entities", "entities")
         mentions["entity_types"] = _types(mentions, or_none["entity_types"], vocabulary)
         features |= {name: each.filter(entities.values >= 0) for name, each in mentions.items()}

@@ -6,7 +6,7 @@ import pandas as pd
 
 from slantlab.io.tables import Source
 from slantlab.news.formats.tables import read_histories, read_news
-from slantlab.news.models.trained import Model
+from slantlab.news.models.model import Model
 from slantlab.news.numbering import by_hash
 from slantlab.news.pools import Lists, Pool
 from slantlab.ragged import Ragged

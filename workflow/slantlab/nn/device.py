@@ -20,7 +20,7 @@ def gains_from_bf16(device: torch.device) -> bool:
 
 
 def mixed_precision(device: torch.device, enabled: bool = True) -> torch.autocast:
-    # No cache of cast weights: the discriminator's change in the middle of a step.
+    # The discriminator is updated in the middle of a step, so cached casts would be stale.
     enabled = enabled and gains_from_bf16(device)
     return torch.autocast(device.type, torch.bfloat16, enabled, cache_enabled=False)
 

@@ -7,25 +7,26 @@ from pathlib import Path
 from slantlab.errors import InputError
 from slantlab.pipeline.freshness import call_of
 from slantlab.pipeline.launch import Launch
-from slantlab.pipeline.store import NOTE, read_note, read_ticket
+from slantlab.pipeline.records import read_records
+from slantlab.pipeline.store import NOTE, current_copies, read_note, read_ticket
 from slantlab.pipeline.supervisor import TRAININGS, Supervisor
 
-# Where the current trainings show, and where their tickets are.
-LINKED = ("news/models/*/*", "embeddings/vectors/*")
 TICKETS = ("news/tickets/*/*.json", "embeddings/tickets/*.json")
 
 
 def find_unused(arguments: Sequence[str]) -> tuple[Path, list[Path]]:
     """The run's folder, and the unused ones in it. This plans a run, but runs nothing."""
-    launch = Launch([*arguments, "--dry-run"], hidden=[1, 2])
+    launch = Launch(["all", *arguments, "--dry-run"], hidden=[1, 2])
     if launch.run():
         raise InputError(launch.messages())
     supervisor = Supervisor.latest
     assert supervisor
     assert supervisor.freshness
     folder, store = supervisor.folder, supervisor.folder / "store"
-    if any(Path(".snakemake/locks").glob("*")):
-        raise InputError("a run is under way here, or was killed; `slantlab run` finishes it")
+    if any(f"{folder}/" in lock.read_text() for lock in Path(".snakemake/locks").glob("*")):
+        raise InputError(
+            f"a run of {folder}/ is under way. If it was killed, add --unlock to its command once"
+        )
     entries, used = sorted(store.glob("*")), set()
     for job, is_current in supervisor.freshness.current.items():
         used |= {Path(file).parent for file in job.output}
@@ -35,8 +36,8 @@ def find_unused(arguments: Sequence[str]) -> tuple[Path, list[Path]]:
                 used.add(store / read_ticket(ticket))
             else:  # which data it will train on is not known yet, so keep all that may fit
                 used.update(_with_settings(entries, call.settings))
-    linked = [path for pattern in LINKED for path in sorted(folder.glob(pattern))]
-    trainings = [*entries, *(path for path in linked if (path / NOTE).exists())]
+    written = {folder / path for record in read_records(folder).values() for path in record.outputs}
+    trainings = [*entries, *(copy for copy in current_copies(folder) if copy / NOTE in written)]
     return folder, [path for path in trainings if path not in used and _is_ours(path)]
 
 

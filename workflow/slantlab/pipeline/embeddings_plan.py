@@ -1,6 +1,5 @@
 """The files and settings of the encyclopedia study's rules, where they depend on the config."""
 
-import json
 from itertools import product
 from pathlib import Path
 
@@ -11,7 +10,6 @@ from slantlab.embeddings.word_lists import read_word_lists
 from slantlab.errors import InputError
 from slantlab.io.locations import WORKFLOW
 from slantlab.io.settings import unknown
-from slantlab.pipeline.fingerprint import code_fingerprint, training_code
 from slantlab.pipeline.rules import Run
 
 CLASSIFIERS = {"nb": "averaged.nb", "svm": "averaged.svm", "textcnn": "textcnn.textcnn"}
@@ -68,17 +66,13 @@ class EmbeddingsPlan:
         """For `counts_as`, in rules that use the target words but not the attributes."""
         return {"words": list(self.lists.categories.items())} if self.lists else {}
 
-    @property
-    def training_code(self) -> str:
-        return json.dumps(training_code("slantlab.embeddings.sources.skip_gram"))
-
     def shape(self, wildcards: Wildcards) -> tuple[int, int] | None:
         name = self.sources[wildcards.source].vectors or wildcards.source
         return download.shape if (download := self.run.config.downloads.get(name)) else None
 
     @property
     def predictions(self) -> list[tuple[str, int, str, str]]:
-        """Each vocabulary, classes, classifier and source, in the order of `expand`."""
+        """Each vocabulary, classes, classifier and source."""
         headlines = self.headlines
         assert headlines
         return [
@@ -87,9 +81,6 @@ class EmbeddingsPlan:
 
     def classifier(self, wildcards: Wildcards) -> str:
         return f"slantlab.embeddings.headlines.{CLASSIFIERS[wildcards.classifier]}"
-
-    def classifier_code(self, wildcards: Wildcards) -> str:
-        return code_fingerprint("slantlab.pipeline.stages.classify", self.classifier(wildcards))
 
     def classifier_options(self, wildcards: Wildcards) -> dict[str, int]:
         assert self.headlines

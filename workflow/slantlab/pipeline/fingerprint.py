@@ -3,67 +3,78 @@
 import ast
 import hashlib
 from collections.abc import Iterable, Iterator
+from fnmatch import fnmatch
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from slantlab.io.locations import PACKAGE
-from slantlab.io.yaml_files import read_yaml
-from slantlab.news.models.catalogue import ARCHITECTURES, OBJECTIVES
-from slantlab.news.models.settings import Recipe
 
 RELEASED = Path(__file__).with_name("released.yaml")
-# No result depends on these. The values of settings are recorded with each job instead.
+# What these files decide reaches a job as its settings or inputs, which are recorded themselves.
 INERT = (
-    *("errors.py", "io/progress.py", "settings.py", "models/catalogue.py", "slantlab/__init__.py"),
+    *("__init__.py", "errors.py", "io/progress.py", "io/settings.py", "embeddings/settings.py"),
+    *("news/models/settings.py", "news/models/catalogue.py"),
     *("pipeline/fingerprint.py", "pipeline/records.py", "pipeline/store.py"),
 )
 # Nor does a training depend on how files are read or written: its data counts by its content.
-INERT_IN_TRAINING = (*INERT, "io/*", "nn/tensors.py", "models/own.py")
+INERT_IN_TRAINING = (*INERT, "io/*", "nn/tensors.py", "news/models/own.py")
 LOGGING = ("debug", "info", "warning", "error")
 
 
-@cache
-def code_fingerprint(*targets: str) -> str:
-    """Covers the targets, which are dotted names or a user's files, and all that they import."""
-    return _hash("".join(sorted(fingerprints(targets, INERT).values())))
+class Code(NamedTuple):
+    """Some code, with all that it imports. `targets` are dotted names, or a user's own files."""
+
+    targets: tuple[str, ...]
+    trains: bool = False
 
 
 @cache
-def training_code(*targets: str) -> dict[str, int | list[str]]:
-    """The released `version` of the training code, and the fingerprints of any `edits` to it.
+def fingerprint(code: Code) -> str:
+    """A hash; but for training code that is as released, only its version, such as `1`.
 
-    So a release can change these files and keep users' models: see released.yaml.
+    So a release can change those files and still keep users' models: see released.yaml.
     """
-    released, versions, edits = _released(), [1], []
-    for path, fingerprint in fingerprints(targets, INERT_IN_TRAINING).items():
-        version, expected = released.get(path, (1, None))
+    if not code.trains:
+        return _hash("".join(sorted(fingerprints(code.targets, INERT).values())))
+    versions, edits = [1], []
+    for path, found in fingerprints(code.targets, INERT_IN_TRAINING).items():
+        version, expected = _released().get(path, (1, None))
         versions.append(version)
-        edits += [fingerprint] * (fingerprint != expected)
-    return {"version": max(versions), "edits": sorted(edits)}
-
-
-def recipe_code(recipe: Recipe, own_code: str | Path | None) -> dict[str, int | list[str]]:
-    """The training code of one recommender and its objective."""
-    recommender = str(own_code or ARCHITECTURES[recipe.architecture].target)
-    loop, objective = "slantlab.news.training.loop", OBJECTIVES[recipe.objective].target
-    return training_code(loop, recommender, objective)
+        edits += [found] * (found != expected)
+    return "+".join([str(max(versions)), *sorted(edits)])
 
 
 @cache
 def _released() -> dict[Path, tuple[int, str]]:
+    from slantlab.io.yaml_files import read_yaml  # slow to import, and most jobs do not train
+
     return {PACKAGE / name: (v, str(hashed)) for name, (v, hashed) in read_yaml(RELEASED).items()}
 
 
-def fingerprints(targets: Iterable[str], inert: Iterable[str]) -> dict[Path, str]:
+def fingerprints(targets: tuple[str, ...], inert: Iterable[str]) -> dict[Path, str]:
     """Of each file that the targets reach through imports."""
-    pending = [Path(name) if name.endswith(".py") else module_file(name) for name in targets]
+    own = [Path(name).resolve() for name in targets if name.endswith(".py")]
+    pending = own + [module_file(name) for name in targets if not name.endswith(".py")]
     found: dict[Path, str] = {}
     while pending:
         path = pending.pop()
-        if path not in found and not (path.is_relative_to(PACKAGE) and any(map(path.match, inert))):
-            found[path], imported = _parse(path)
-            pending += imported
+        is_ours = path.is_relative_to(PACKAGE)
+        if path in found or (is_ours and _is_listed(str(path.relative_to(PACKAGE)), inert)):
+            continue
+        found[path], imports = _parse(path)
+        for name, level in imports:
+            if not level and name.partition(".")[0] == "slantlab":
+                pending.append(module_file(name))
+            elif not is_ours:  # a user's file may import others from its folder
+                root, parts = path.parents[level - 1] if level else own[0].parent, name.split(".")
+                files = (module_file(".".join(parts[: n + 1]), root) for n in range(len(parts)))
+                pending += [file for file in files if file != root]
     return found
+
+
+def _is_listed(name: str, patterns: Iterable[str]) -> bool:
+    return any(fnmatch(name, pattern) for pattern in patterns)
 
 
 @cache
@@ -78,14 +89,10 @@ def module_file(name: str, root: Path = PACKAGE.parent) -> Path:
 
 
 @cache
-def _parse(path: Path) -> tuple[str, list[Path]]:
-    tree, files = ast.parse(path.read_bytes()), []
-    for name, level in _imports(tree):
-        if name.split(".")[0] == "slantlab":
-            files.append(module_file(name))
-        elif level or not path.is_relative_to(PACKAGE):  # a user's file may import its neighbours
-            files.append(module_file(name, path.resolve().parents[max(level - 1, 0)]))
-    return _hash(_spelled(WhatItComputes().visit(tree))), [file for file in files if file.is_file()]
+def _parse(path: Path) -> tuple[str, list[tuple[str, int]]]:
+    imports = list(_imports(tree := ast.parse(path.read_bytes())))
+    shows_progress = ("slantlab.io.progress.progress", 0) in imports
+    return _hash(_spelled(WhatItComputes(shows_progress).visit(tree))), imports
 
 
 def _imports(tree: ast.AST) -> Iterator[tuple[str, int]]:
@@ -101,6 +108,9 @@ def _imports(tree: ast.AST) -> Iterator[tuple[str, int]]:
 class WhatItComputes(ast.NodeTransformer):
     """Takes out docstrings, annotations of functions, messages, logging and progress."""
 
+    def __init__(self, shows_progress: bool) -> None:
+        self.shows_progress = shows_progress
+
     def visit_Expr(self, node: ast.Expr) -> ast.AST | None:
         match node.value:
             case ast.Constant() | ast.Call(ast.Name("print")):
@@ -111,9 +121,9 @@ class WhatItComputes(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         match node.func:
-            case ast.Name("progress") if node.args:
+            case ast.Name("progress") if self.shows_progress and node.args:
                 return self.visit(node.args[0])
-            case ast.Attribute(attr="require"):  # its second argument is a message
+            case ast.Attribute(attr="require_all"):  # its second argument is a message
                 node.args = node.args[:1]
         return self.generic_visit(node)
 

@@ -1,7 +1,7 @@
 """Decides by their records which jobs are out of date.
 
 Snakemake goes by dates, and by notes under `.snakemake/` that do not travel with the results. It
-has no hook for another rule, so `trust_records` replaces the two places where it decides.
+has no hook for another policy, so `trust_records` replaces the two places where it decides.
 """
 
 from collections.abc import Callable
@@ -41,7 +41,7 @@ class Freshness:
     async def is_current(self, job: Job) -> bool:
         """Whether the job, and each one before it, would do just what its record says it did."""
         if job not in self.current:
-            before = [await self.producer(file) for file in job.input]
+            before = [await self.producer(file) for file in job.input if not file.is_ancient]
             self.current[job] = all([await self.is_current(each) for each in before if each])
             if self.current[job] and (call := call_of(job)) and (change := self._change(call)):
                 self.current[job], self.changes[job] = False, change
@@ -50,8 +50,10 @@ class Freshness:
     def _change(self, call: Call) -> str:
         if not (record := Record.read(call.record_path)):
             return NO_RECORD
-        if (record.stage, record.code) != (call.stage, call.code):
+        if (record.stage, record.fingerprint) != (call.stage, call.fingerprint):
             return "its code has changed"
+        if call.marked(".forced"):
+            return "it was forced, and has not finished since"
         now = call.recorded_settings
         for name in sorted(now.keys() | record.settings.keys()):
             if now.get(name) != record.settings.get(name):

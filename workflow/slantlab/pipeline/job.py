@@ -34,7 +34,7 @@ def bind(call: "Call") -> Callable[[], "Environment | None"]:
 
     function = validate_call(import_quickly(call.stage))
     arguments = {**call.inputs, **call.outputs, **call.settings}
-    if call.beside_log(".again").exists():
+    if call.marked(".forced"):
         arguments["again"] = True
     return lambda: function(**arguments)
 
@@ -69,14 +69,22 @@ class JobLog(logging.FileHandler):
 
 
 def run(call: "Call") -> None:
+    from slantlab.errors import InputError
+    from slantlab.pipeline.fingerprint import fingerprint
     from slantlab.pipeline.records import Environment, Record, file_digest
 
+    # A cluster's node reads the config anew, and every job reads the code anew.
+    if call.marked(".planned") is False or fingerprint(call.code) != call.fingerprint:
+        raise InputError("the config or the code was edited during the run; run again")
     inputs = call.input_digests(file_digest)  # first, since they may be edited while the job runs
     environment = bind(call)() or Environment.here()
     outputs = call.output_digests(file_digest)
-    record = Record(call.stage, call.code, call.recorded_settings, inputs, outputs, environment)
+    record = Record(
+        call.stage, call.fingerprint, call.recorded_settings, inputs, outputs, environment
+    )
     record.write(call.record_path)
-    call.beside_log(".again").unlink(missing_ok=True)
+    for suffix in (".planned", ".forced"):
+        call.beside_log(suffix).unlink(missing_ok=True)
 
 
 def main() -> None:

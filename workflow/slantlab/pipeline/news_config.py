@@ -14,21 +14,21 @@ from pydantic import (
 )
 
 from slantlab.io.settings import Distinct, Name, NotEmpty, Strict, unknown
-from slantlab.news.models.catalogue import ARCHITECTURES, OBJECTIVES, Entry
+from slantlab.news.models.catalogue import ARCHITECTURES, OBJECTIVES, Component
 from slantlab.news.models.settings import (
     KS,
     CalibrationSettings,
     Recipe,
+    RecommenderSettings,
     Schedule,
-    Size,
     StabilisedSettings,
     Values,
 )
 from slantlab.pipeline.presets import ABLATIONS, PRESETS
 
-# The paper's model and our steadier one: an objective around NRMS.
-AROUND_NRMS = {"debiased": "adversarial", "stabilised": "stabilised"}
-DEFAULT_MODELS = (*ARCHITECTURES, *AROUND_NRMS, "calibrated")
+# The models that are an objective around a `base`, and that objective.
+DEBIASING = {"debiased": "adversarial", "stabilised": "stabilised", "adversarial": "adversarial"}
+DEFAULT_MODELS = (*ARCHITECTURES, "debiased", "stabilised", "calibrated")
 BUILT_IN = (*DEFAULT_MODELS, "adversarial")
 
 
@@ -36,7 +36,7 @@ class Base(Strict):
     base: Name = "nrms"
 
 
-class Overrides(Base, CalibrationSettings, StabilisedSettings, Schedule, Size):
+class Overrides(Base, CalibrationSettings, StabilisedSettings, Schedule, RecommenderSettings):
     """Any of the built-in settings, and those of the user's own models."""
 
     model_config = ConfigDict(extra="allow")
@@ -51,7 +51,7 @@ class Variant(Overrides):
 
 @dataclass(frozen=True)
 class Reported:
-    """A name in the tables. It is either trained by its `recipe`, or calibrates its `base`.
+    """A name in the tables. It has either a `recipe` to train it by, or a `calibration`.
 
     `kind` is the built-in or own model that it is a variant of, and `values` are its settings.
     """
@@ -63,8 +63,9 @@ class Reported:
     swept: str | None = None
 
     @property
-    def base(self) -> str:
-        return str(self.values["base"])
+    def wraps(self) -> str:
+        """The model that it debiases or calibrates, if any."""
+        return str(self.values.get("base", ""))
 
 
 class NewsStudy(Strict):
@@ -88,7 +89,7 @@ class NewsStudy(Strict):
         return sorted({*self.k, *KS})
 
     @cached_property
-    def architectures(self) -> dict[str, Entry]:
+    def architectures(self) -> dict[str, Component]:
         return ARCHITECTURES | {name: _own_entry(file) for name, file in self.own_models.items()}
 
     @cached_property
@@ -105,8 +106,8 @@ class NewsStudy(Strict):
             for value in values:
                 if value != self.resolve(model).values.get(key):  # or else it is the model itself
                     reported[f"{model}_{key}_{value:g}"] = self.resolve(model, {key: value}, key)
-        # A calibration is judged against the model that it calibrates.
-        bases = [each.base for each in reported.values() if each.calibration]
+        # A calibration needs the model that it wraps; `adversarial` is judged against its own.
+        bases = [r.wraps for r in reported.values() if r.kind in ("calibrated", "adversarial")]
         return {base: self.resolve(base) for base in bases if base not in reported} | reported
 
     def resolve(
@@ -121,26 +122,31 @@ class NewsStudy(Strict):
         architecture, objective = kind, "clicks"
         presets: list[str] = [kind]
         takes: list[type[Strict]] = []
-        if kind in AROUND_NRMS:
-            architecture, objective = "nrms", AROUND_NRMS[kind]
-        elif kind == "adversarial":
-            base = str(overrides.get("base", self.settings.base))
+        if kind in DEBIASING:
+            # `settings.base` leaves the two named models, which the paper's claims need, on NRMS.
+            base = str(
+                overrides.get("base", self.settings.base if kind == "adversarial" else "nrms")
+            )
             architecture, inherited = self._follow_variants(base, {})
             if architecture not in self.architectures:
                 raise ValueError(f"the `base` of `{name}` must be a model that is not debiased")
-            objective, overrides = kind, inherited | overrides
-            presets, takes = [architecture, "debiased", kind], [Base]
+            objective, overrides, takes = (
+                DEBIASING[kind],
+                inherited | overrides | {"base": base},
+                [Base],
+            )
+            presets = [architecture, "debiased" if kind == "adversarial" else kind, kind]
         entry, options = self.architectures[architecture], OBJECTIVES[objective].settings
         values = self._values([*takes, entry.settings, Schedule, options], presets, overrides)
-        size = Size.model_validate(_only(Size, values))
+        size = RecommenderSettings.model_validate(_only(RecommenderSettings, values))
         if size.width % size.heads:
             raise ValueError("`width` must be a multiple of `heads`")
         recipe = Recipe(
             architecture=architecture,
             reads=tuple(each for each in entry.reads if each != "graph" or self.triples),
-            size=_only(entry.settings, values),
+            settings=_only(entry.settings, values),
             objective=objective,
-            options=_only(options, values),
+            objective_settings=_only(options, values),
             schedule=Schedule.model_validate(_only(Schedule, values)),
         )
         return Reported(kind, values, recipe, swept=swept)
@@ -184,7 +190,7 @@ class NewsStudy(Strict):
         if not self.reported:
             raise ValueError("`models` needs one that is trained; `random` is always reported")
         for name, each in self.reported.items():
-            if each.calibration and not self.reported[each.base].recipe:
+            if each.calibration and not self.resolve(each.wraps).recipe:
                 raise ValueError(f"the `base` of `{name}` must be a trained model")
         return self
 
@@ -193,10 +199,10 @@ def _only(settings: type[Strict], values: Values) -> Values:
     return {key: values[key] for key in settings.model_fields if key in values}
 
 
-def _own_entry(name: str) -> Entry:
+def _own_entry(name: str) -> Component:
     from slantlab.news.models.own import own_recommender  # it imports torch
 
     if not (file := Path(name).expanduser()).is_file() or file.suffix != ".py":
         raise ValueError(f"own_models: there is no Python file {file}")
     recommender = own_recommender(file)
-    return Entry(str(file), recommender.Settings, tuple(recommender.reads))
+    return Component(str(file), recommender.Settings, tuple(recommender.reads))

@@ -1,15 +1,14 @@
 """The files and settings of the news study's rules, where they depend on the config."""
 
-import json
 from collections.abc import Callable
 from pathlib import Path
 
 from snakemake.iocontainers import Wildcards
 
 from slantlab.errors import InputError
-from slantlab.news.models.catalogue import ARCHITECTURES, pretrained_for
+from slantlab.news.models.catalogue import ARCHITECTURES, OBJECTIVES, pretrained_for
 from slantlab.news.models.settings import CalibrationSettings, Recipe, Values
-from slantlab.pipeline.fingerprint import code_fingerprint, recipe_code
+from slantlab.pipeline.fingerprint import Code
 from slantlab.pipeline.news_config import NewsStudy
 from slantlab.pipeline.presets import ABLATIONS
 from slantlab.pipeline.rules import Need, Run
@@ -77,7 +76,7 @@ class NewsPlan:
         """The model itself, the one that it calibrates, or None for `random`."""
         if name == "random":
             return None
-        return name if self.models[name].recipe else self.models[name].base
+        return name if self.models[name].recipe else self.models[name].wraps
 
     def recipe(self, name: str) -> Recipe:
         recipe = self.models[self.trained_behind(name) or ""].recipe
@@ -117,24 +116,21 @@ class NewsPlan:
             **self.own_code(name),
         }
 
-    def training_code(self, wildcards: Wildcards) -> str:
-        own = self.own_code(wildcards.model).get("own_code")
-        return json.dumps(recipe_code(self.recipe(wildcards.model), own))
+    def _recommender_code(self, name: str) -> str:
+        own = self.own_code(name).get("own_code")
+        return own or ARCHITECTURES[self.recipe(name).architecture].target
 
-    def ranking_code(self, stage: str) -> Callable[[Wildcards], str]:
-        """The stage's code, and that of the one model and calibration which it looks up by name."""
+    def training_code(self, wildcards: Wildcards) -> Code:
+        objective = OBJECTIVES[self.recipe(wildcards.model).objective].target
+        recommender = self._recommender_code(wildcards.model)
+        return Code(("slantlab.news.training.loop", recommender, objective), trains=True)
 
-        def fingerprint(wildcards: Wildcards) -> str:
-            targets = [f"slantlab.pipeline.stages.{stage}"]
-            if self.is_trained(wildcards):
-                own = self.own_code(wildcards.model).get("own_code")
-                targets.append(
-                    own or ARCHITECTURES[self.recipe(wildcards.model).architecture].target
-                )
-            targets += ["slantlab.news.ranking.calibrated"] if self.calibration(wildcards) else []
-            return code_fingerprint(*targets)
-
-        return fingerprint
+    def ranking_code(self, wildcards: Wildcards) -> list[str]:
+        """The recommender and calibration that a ranking job looks up by name."""
+        targets = [self._recommender_code(wildcards.model)] if self.is_trained(wildcards) else []
+        return targets + ["slantlab.news.ranking.calibrated_ranker"] * bool(
+            self.calibration(wildcards)
+        )
 
     def memory(self, base: float, rate: float) -> Callable[[Wildcards], Need]:
         def scaled(wildcards: Wildcards) -> Need:
@@ -146,7 +142,6 @@ class NewsPlan:
         return scaled
 
     def runs(self, models: list[str]) -> list[tuple[str, int]]:
-        """In the order in which `expand` lists their files."""
         return [(model, seed) for model in models for seed in self.study.seeds]
 
     @property
@@ -159,7 +154,9 @@ class NewsPlan:
                 notes.append("no knowledge graph")
             if "entities" in reads and not self.of_all_splits("entity_embedding.vec"):
                 notes.append("entity vectors learned")
-            rows.append({"model": name, "base": model.kind, "note": ", ".join(notes)})
+            # The column `base` has always been the kind; the config's `base` is under `wraps`.
+            rows.append({"model": name, "base": model.kind, "wraps": model.wraps})
+            rows[-1]["note"] = ", ".join(notes)
             if key := model.swept:
                 unswept = self.models[model.kind].values[key]
                 rows[-1] |= {"swept": key, "value": model.values[key], "base_value": unswept}

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from slantlab import __version__
 from slantlab.io.writing import checksum, write_json
+from slantlab.pipeline.fingerprint import Code
 
 DIGESTS = Path(".snakemake/slantlab-digests")
 LIBRARIES = (
@@ -72,7 +73,8 @@ class Call:
     folder: str
     job: str
     stage: str
-    code: str
+    code: Code
+    fingerprint: str
     inputs: Files
     outputs: Files
     settings: dict[str, object]
@@ -83,7 +85,8 @@ class Call:
         """From a rule's `call` and its log, after which the job is named."""
         fields = json.loads(text)
         job = log.removeprefix(f"{fields['folder']}/logs/").removesuffix(".log")
-        return cls(job=job, **fields)
+        targets, trains = fields.pop("code")
+        return cls(job=job, code=Code(tuple(targets), trains), **fields)
 
     @property
     def record_path(self) -> Path:
@@ -91,6 +94,19 @@ class Call:
 
     def beside_log(self, suffix: str) -> Path:
         return Path(self.folder, "logs", f"{self.job}{suffix}")
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(repr(self).encode()).hexdigest()
+
+    def mark(self, suffix: str) -> None:
+        """Leaves a file beside the log that holds for this very call, and for no changed one."""
+        write_json(self.digest, self.beside_log(suffix))
+
+    def marked(self, suffix: str) -> bool | None:
+        """None if there is no such file, and False if another call left it."""
+        path = self.beside_log(suffix)
+        return json.loads(path.read_bytes()) == self.digest if path.exists() else None
 
     def relative(self, text: str) -> str:
         """Without the run's folder, so that a record holds wherever the folder is moved."""
@@ -119,7 +135,7 @@ class Record:
     """What made a job's outputs. Paths inside the run's folder are relative to it."""
 
     stage: str
-    code: str
+    fingerprint: str
     settings: dict[str, object]
     inputs: dict[str, Digests]
     outputs: Digests

@@ -15,7 +15,7 @@ from snakemake.iocontainers import Namedlist, Wildcards
 from slantlab.errors import InputError
 from slantlab.io.locations import PACKAGE
 from slantlab.pipeline.config import Config
-from slantlab.pipeline.fingerprint import code_fingerprint
+from slantlab.pipeline.fingerprint import Code, fingerprint
 from slantlab.pipeline.records import Files
 
 Need = tuple[float, float]
@@ -65,28 +65,42 @@ class Run:
         self,
         function: str,
         /,
-        code: str | Callable[[Wildcards], str] | None = None,
+        trains_with: Code | Callable[[Wildcards], Code] | None = None,
+        looks_up: list[str] | Callable[[Wildcards], list[str]] | None = None,
         counts_as: Mapping[str, object] = {},
         **settings: object,
     ) -> Callable[..., str]:
-        """A rule's `call`: the function in `pipeline/stages/`, on the rule's files and `settings`.
+        """A rule's `call`: a function in `pipeline/stages/`, with the rule's files and `settings`.
 
         A setting may be a function of the wildcards. The job reruns when a setting, the content of
-        an input, or the code changes. That is all the code which the function imports, unless
-        `code` gives another fingerprint. `counts_as` names inputs of which only a part matters,
-        each with that part. An input named `after` only orders the jobs.
+        an input, or the code that the function imports changes. An input named `after` only makes
+        the job wait.
+
+        Args:
+            trains_with: For a training, the code that counts instead. The function gets its
+                fingerprint as `code`.
+            looks_up: Further code that counts, since the function imports it by name.
+            counts_as: As `{input: value}`. The job reruns when that value changes, and not when
+                the file does. So a rule that reads only the target words of a word list can ignore
+                edits to its attribute words.
         """
         target = f"slantlab.pipeline.stages.{function}"
 
         def call(wildcards: Wildcards, input: Namedlist, output: Namedlist) -> str:
+            values = {name: for_job(value, wildcards) for name, value in settings.items()}
+            if code := for_job(trains_with, wildcards):
+                values["code"] = fingerprint(code)
+            else:
+                code = Code((target, *(for_job(looks_up, wildcards) or [])))
             fields = {
                 "folder": self.folder,
                 "stage": target,
-                "code": for_job(code, wildcards) or code_fingerprint(target),
+                "code": code,
+                "fingerprint": fingerprint(code),
                 "inputs": _named(input),
                 "outputs": _named(output),
-                "settings": {name: for_job(value, wildcards) for name, value in settings.items()},
-                "counts_as": {name: counts_as[name] for name in counts_as.keys() & input.keys()},
+                "settings": values,
+                "counts_as": {name: v for name, v in counts_as.items() if name in _named(input)},
             }
             return to_json(fields).decode()
 
@@ -116,6 +130,11 @@ class Run:
 def _named(files: Namedlist) -> Files:
     named = ((name, paths) for name, paths in files.items() if name != "after")
     return {name: str(p) if isinstance(p, str) else [*map(str, p)] for name, p in named}
+
+
+def for_each(pattern: str, names: str, rows: Iterable[Iterable[object]]) -> list[str]:
+    """The pattern's file for each row, whose values are those of the wildcards that are named."""
+    return [pattern.format_map(dict(zip(names.split(), row, strict=True))) for row in rows]
 
 
 def one_of(names: Iterable[object]) -> str:

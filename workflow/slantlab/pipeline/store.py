@@ -1,6 +1,6 @@
 """Finished trainings, kept by what they are: settings, seed, the data's content and the code.
 
-A model's folder under `news/models/` holds links to one of these, so no run can lose a training.
+A model's folder under `news/models/` is a copy of one of these, so no run can lose a training.
 """
 
 import hashlib
@@ -12,8 +12,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from pathlib import Path
 
-from slantlab.errors import InputError
-from slantlab.io.writing import checksum, write_json
+from slantlab.io.writing import checksum, replacing, write_json
 from slantlab.pipeline.records import Environment, file_digest
 
 NOTE = "training.json"
@@ -21,7 +20,7 @@ NOTE = "training.json"
 logger = logging.getLogger(__name__)
 
 
-class Entry:
+class StoredTraining:
     """One training's folder in the store. Its note says what it is and what made it."""
 
     def __init__(self, store: Path, label: str, identity: Mapping[str, object]) -> None:
@@ -49,7 +48,8 @@ class Entry:
             files = {
                 file.name: checksum(file) for file in sorted(work.iterdir()) if file.name != NOTE
             }
-            write_json({**self.identity, "environment": environment, "files": files}, work / NOTE)
+            note = {**self.identity, "entry": self.folder.name, "environment": environment}
+            write_json(note | {"files": files}, work / NOTE)
             if self.folder.exists() and (found or not is_whole(self.folder)):
                 self.folder.rename(f"{self.folder}.replaced-{os.urandom(2).hex()}")
             try:
@@ -81,24 +81,23 @@ def is_whole(folder: Path) -> bool:
         return False
 
 
-def link_ticket(ticket: Path, store: Path, folder: Path) -> None:
-    """Makes `folder` show the entry that the ticket names."""
-    if not is_whole(entry := store / read_ticket(ticket)):
-        ticket.unlink()
-        raise InputError(f"{entry} is gone or was changed; run again to train it anew")
-    link_entry(entry, folder)
+def copy_training(source: Path, target: Path) -> None:
+    """A copy and no link, so that nothing done to one can harm the other."""
+    for name in [NOTE, *read_note(source)["files"]]:
+        with replacing(target / name) as partial:
+            shutil.copyfile(source / name, partial)
 
 
-def link_entry(entry: Path, folder: Path) -> None:
-    for name in [NOTE, *read_note(entry)["files"]]:
-        link(entry / name, folder / name)
+def current_copies(folder: Path) -> list[Path]:
+    """The folders of a run that hold a copy of a training."""
+    patterns = ("news/models/*/*", "embeddings/vectors/*")
+    return sorted(note.parent for each in patterns for note in folder.glob(f"{each}/{NOTE}"))
 
 
-def link(source: Path, target: Path) -> None:
-    """A hard link takes no space, and is a whole file to whoever copies it."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    target.unlink(missing_ok=True)
-    try:
-        target.hardlink_to(source)
-    except OSError:  # some cluster file systems have none
-        shutil.copyfile(source, target)
+def restore_from_copies(folder: Path) -> None:
+    """Puts back what the store has lost, before a run replaces the last copy of it."""
+    for copy in current_copies(folder):
+        if is_whole(copy) and not is_whole(
+            entry := folder / "store" / str(read_note(copy)["entry"])
+        ):
+            copy_training(copy, entry)

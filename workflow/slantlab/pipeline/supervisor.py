@@ -15,6 +15,7 @@ from slantlab.pipeline.config import STUDIES, demo_config
 from slantlab.pipeline.freshness import Freshness, call_of, trust_records
 from slantlab.pipeline.records import Call, read_records
 from slantlab.pipeline.rules import Run
+from slantlab.pipeline.store import restore_from_copies
 from slantlab.pipeline.upgrade import published_by_0_1
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 # What users take away. It must all be of one config.
 PUBLISHED = ("tables/", "figures/", "exports/", "provenance/", "report.html")
+CONFIG, MANIFEST = ".slantlab-config.json", ".slantlab-results.json"
 TRAININGS = ("train", "train_vectors")
 
 
@@ -33,9 +35,10 @@ class Supervisor:
     def __init__(self, workflow: "Workflow", run: Run) -> None:
         self.workflow, self.config, self.folder = workflow, run.config, Path(run.folder)
         self.calls: dict[Job, Call] = {}
+        self.forced: set[Job] = set()
         self.freshness: Freshness | None = None
         self._keep_the_demo_off_other_studies()
-        trust_records(lambda freshness: setattr(self, "freshness", freshness))
+        trust_records(self._on_planned)
         Supervisor.latest = self
 
     def _keep_the_demo_off_other_studies(self) -> None:
@@ -47,10 +50,11 @@ class Supervisor:
             )
 
     def _holds_only_a_demo(self, demo: Mapping[str, object]) -> bool:
-        if (self.folder / "config.json").exists():
-            earlier = json.loads((self.folder / "config.json").read_bytes())
+        if (self.folder / CONFIG).exists():
+            earlier = json.loads((self.folder / CONFIG).read_bytes())
         else:  # 0.1.0 wrote its config only when it had finished
-            parts = [json.loads(f.read_bytes())["config"] for f in self.folder.glob("provenance/*")]
+            files = [self.folder / f"provenance/{study}.json" for study in STUDIES]
+            parts = [json.loads(f.read_bytes())["config"] for f in files if f.exists()]
             earlier = {key: value for part in parts for key, value in part.items()}
         if not (studies := {study: earlier[study] for study in STUDIES if study in earlier}):
             begun = any((self.folder / study).exists() for study in STUDIES)
@@ -58,24 +62,34 @@ class Supervisor:
         # A variation of the demo, on its data and in its folder, is still the demo.
         return studies == demo or (self.config.run == "demo" and _is_synthetic(studies))
 
+    def _on_planned(self, freshness: Freshness) -> None:
+        """A training that the user forces, by its rule or by a file of it, is really done again."""
+        self.freshness, dag, asked = freshness, self.workflow.dag, self.workflow.dag_settings
+        files = {*asked.forcerun, *(asked.targets if asked.forcetargets else ())}
+        for job in (job for job in dag.jobs if job.name in TRAININGS):
+            outputs = {file for each in (job, *dag.depending[job]) for file in each.output}
+            if job.rule in dag.forcerules or outputs & files:
+                dag.reason(job).forced = True
+                self.forced.add(job)
+
     def start(self) -> None:
         dag = self.workflow.dag
         self.calls = {job: call for job in dag.needrun_jobs() if (call := call_of(job))}
         require_licence(job.wildcards.name for job in self.calls if job.name == "fetch")
-        if not (self.folder / "config.json").exists():
-            Manifest(self.folder).add_as_they_are(published_by_0_1(self.folder))
-        write_json(self.config.given("run", *STUDIES), self.folder / "config.json")
+        if not (self.folder / MANIFEST).exists():
+            Manifest(self.folder / MANIFEST).add_as_they_are(published_by_0_1(self.folder))
+        write_json(self.config.given("run", *STUDIES), self.folder / CONFIG)
         self._note_published()
+        restore_from_copies(self.folder)
         for job, call in self.calls.items():
-            # A training that is forced, as by --forceall, is not taken from the store.
-            (marker := call.beside_log(".again")).unlink(missing_ok=True)
-            if job.name in TRAININGS and job.rule in dag.forcerules:
-                write_json({}, marker)
+            call.mark(".planned")
+            if job in self.forced:
+                call.mark(".forced")
         for watch in self.watchers:
             watch(self)
 
     def finish(self, succeeded: bool) -> None:
-        """Once anything is published, whatever an earlier config published goes."""
+        """If this run wrote any table, figure or export, deletes those that are out of date."""
         manifest = self._note_published()
         done = [call for job, call in self.calls.items() if self.workflow.dag.finished(job)]
         outputs = (path for call in done for path in call.output_digests(str))
@@ -91,7 +105,7 @@ class Supervisor:
         return f"Results are in {self.folder}/{first}"
 
     def _note_published(self) -> Manifest:
-        manifest = Manifest(self.folder)
+        manifest = Manifest(self.folder / MANIFEST)
         records = sorted(read_records(self.folder).values(), key=lambda r: r.environment.finished)
         outputs = (item for record in records for item in record.outputs.items())
         manifest.add(

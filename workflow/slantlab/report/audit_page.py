@@ -44,8 +44,10 @@ def write_audit(
 
     manifest = _earlier_files(out, images)
     for file in written:
-        if (out / file).exists() and file not in manifest.files:
-            raise InputError(f"{out / file} was not written by an audit; choose another folder")
+        if (out / file).exists() and not manifest.is_ours(file):
+            raise InputError(
+                f"{out / file} is not as an audit wrote it; move it, or choose another folder"
+            )
     inputs = {Path(file).resolve() for file in checksums}
     for file in manifest.files:
         if (out / file).resolve() in inputs:
@@ -72,7 +74,7 @@ def write_audit(
 
 
 def _earlier_files(out: Path, images: list[str]) -> Manifest:
-    manifest, page = Manifest(out), out / PAGE
+    manifest, page = Manifest(out / ".slantlab-audit.json"), out / PAGE
     # 0.1.0 kept no manifest, but it signed its page.
     if page.is_file() and b'<p class="note">slantlab 0.1.0</p>' in page.read_bytes():
         tables = ["bias.csv", "reranked.csv", "reranked_bias.csv", "too_short.csv"]

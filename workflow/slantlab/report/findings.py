@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import pandas as pd
 
 from slantlab.io.results import Results, measure_name
+from slantlab.report.models import mitigations
 from slantlab.report.style import label
-
-DEBIASERS = ("debiased", "stabilised", "calibrated")
 
 
 def interval(low: float, high: float, form: str = "+.3f") -> str:
@@ -43,7 +42,7 @@ def _stages(stages: pd.DataFrame, judged: bool) -> Iterator[str]:
 
 
 def _baselines(summary: pd.DataFrame, models: pd.DataFrame) -> Iterator[str]:
-    ordinary = models.loc[~models["base"].isin(["random", "adversarial", *DEBIASERS]), "model"]
+    ordinary = models.loc[(models["wraps"] == "") & (models["model"] != "random"), "model"]
     biases = summary.reindex([(model, "bias@50") for model in ordinary])
     if len(biases := biases.dropna(subset="mean").droplevel("measure")):
         worst = biases.loc[biases["mean"].abs().idxmax()]
@@ -56,19 +55,22 @@ def _baselines(summary: pd.DataFrame, models: pd.DataFrame) -> Iterator[str]:
 
 
 def _debiasers(summary: pd.DataFrame, results: Results) -> Iterator[str]:
-    against_nrms = results["news_comparisons"].query("reference == 'nrms' and measure == 'auc'")
-    points = against_nrms.set_index("model")[["difference", "low", "high"]] * 100
+    accuracy = results["news_comparisons"].query("measure == 'auc'")
+    points = accuracy.set_index(["model", "reference"])[["difference", "low", "high"]] * 100
     scorers = dict.fromkeys(results["news_other_bias"].get("scorer", []))
-    for model in (model for model in DEBIASERS if (model, "reduction@50") in summary.index):
-        cut = summary.loc[(model, "reduction@50"), "mean"]
+    for model, base in mitigations(results).items():
+        reduction = "reduction" if base == "nrms" else "reduction_on_base"
+        if (row := (model, measure_name(reduction, 50))) not in summary.index:
+            continue
+        cut = summary.loc[row, "mean"]
         change = f"removes {cut:.0%} of" if cut >= 0 else f"adds {-cut:.0%} to"
-        difference, low, high = points.loc[model]
+        difference, low, high = points.loc[(model, base)]
         sentence = (
-            f"{label(model)} {change} NRMS's top-50 bias and changes AUC by {difference:+.1f} "
-            f"points ({interval(low, high, '+.1f')}, over users)."
+            f"{label(model)} {change} {label(base)}'s top-50 bias and changes AUC by "
+            f"{difference:+.1f} points ({interval(low, high, '+.1f')}, over users)."
         )
         for scorer in scorers:
-            if (row := (model, measure_name("reduction", 50, scorer))) in summary.index:
+            if (row := (model, measure_name(reduction, 50, scorer))) in summary.index:
                 sentence += f" Scored by {scorer}, the reduction is {summary.loc[row, 'mean']:.0%}."
         yield sentence
 

@@ -10,8 +10,8 @@ from matplotlib.ticker import PercentFormatter
 from slantlab.io.results import Results, measure_name
 from slantlab.report import exposure_plots as plots
 from slantlab.report import style
+from slantlab.report.models import ABLATIONS, unswept
 
-ABLATIONS = ["no_adversary", "no_orthogonality", "no_decomposition"]
 FOCUS = ["nrms", "debiased", "stabilised", "calibrated"]
 SYMBOLS = {"alpha": "α", "beta": "β"}
 
@@ -20,14 +20,8 @@ def drawings(results: Results) -> style.Drawings:
     return {name: partial(draw, results) for name, draw in FIGURES.items()}
 
 
-def _models(results: Results) -> list[str]:
-    """All but those of sweeps."""
-    models = results["news_models"]
-    return models.loc[models["swept"].isna(), "model"].tolist()
-
-
 def _focus(results: Results) -> list[str]:
-    models = _models(results)
+    models = unswept(results)
     return [name for name in FOCUS if name in models] or models[:4]
 
 
@@ -90,7 +84,7 @@ def sentiment(results: Results) -> Figure:
 
 def bias(results: Results) -> Figure:
     figure, ((lines, auc, ndcg),) = style.panels(1, 3, 11, 4.8, width_ratios=[2.4, 1, 1])
-    summary, models = results["news_summary"], [m for m in _models(results) if m not in ABLATIONS]
+    summary, models = results["news_summary"], [m for m in unswept(results) if m not in ABLATIONS]
     ks = results["news_bias"]["k"].unique()
     plots.sentiment_by_k(lines, summary, models, ks, _corpus_mean(results))
     plots.by_model(auc, summary, "auc", models, "AUC")
@@ -124,7 +118,7 @@ def topics(results: Results) -> Figure:
 
 def ablations(results: Results) -> Figure:
     figure, (row,) = style.panels(1, 4, 11, 2.9, sharey=True)
-    models = [name for name in ["nrms", "debiased", *ABLATIONS] if name in _models(results)]
+    models = [name for name in ["nrms", "debiased", *ABLATIONS] if name in unswept(results)]
     tests = results["news_comparisons"].query("reference == 'debiased'")
     shown = [  # a panel's title, what it shows, and what its p-values are of
         ("Top-50 sentiment", "mean_sentiment@50", "abs_bias@50"),
@@ -197,7 +191,7 @@ def tradeoff(results: Results) -> Figure:
                 axes.annotate(
                     f"{value:g}", point, (0, 5), textcoords="offset points", ha="center", size=7
                 )
-        for model in _models(results):
+        for model in unswept(results):
             across, up = x.loc[[model]], y.loc[[model]]
             axes.errorbar(
                 across["mean"],
@@ -226,7 +220,7 @@ def training(results: Results) -> Figure:
         "discriminator_accuracy": "Discriminator accuracy",
     }
     for axes, (name, title) in zip(grid.flat, shown.items(), strict=True):
-        for model in _models(results) if name in curves else ():
+        for model in unswept(results) if name in curves else ():
             for number, (_, run) in enumerate(curves[curves["model"] == model].groupby("seed")):
                 look = style.look(model) | ({"label": None} if number else {})
                 axes.plot(
@@ -243,7 +237,7 @@ def training(results: Results) -> Figure:
 
 
 def probe(results: Results) -> Figure:
-    models = [model for model in _models(results) if model in set(results["news_probe"]["model"])]
+    models = [model for model in unswept(results) if model in set(results["news_probe"]["model"])]
     figure, ((axes,),) = style.panels(1, 1, 6.5, 1.6 + 0.25 * len(models))
     title = "Balanced accuracy of a sentiment probe (dashed: chance)"
     plots.by_model(

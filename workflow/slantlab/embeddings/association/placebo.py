@@ -12,9 +12,11 @@ def placebo_topics(
     """For each category, [count, its size] words: a seed and its neighbours in both embeddings."""
     if not categories:
         return []
-    # One pool of seeds, even in log frequency, lets categories share the search for neighbours.
+    # Each topic grows from a seed word. Seed words are sampled with a probability of about 1/rank,
+    # which spreads them evenly over log frequency, and each category takes those nearest to its own
+    # median log rank. All draw on one sample, so that they share the search for neighbours.
     ranks = np.arange(1, len(space.words) + 1)
-    chance, lean = np.random.default_rng(seed).uniform(1e-9, 1, (2, len(ranks)))
+    chance, ratio = np.random.default_rng(seed).uniform(1e-9, 1, (2, len(ranks)))
     priority = ranks * chance
     seeds = []
     for words in categories:
@@ -27,8 +29,9 @@ def placebo_topics(
         return [np.empty((0, len(words)), int) for words in categories]
     depth = max(map(len, categories))
     neighbours = np.hstack([nearest(units, needed, depth) for units in space.units])
-    # A pruned list may lean on either embedding, so each topic draws its own mix of the two.
-    mix = np.repeat([lean[needed], 1 - lean[needed]], depth, 0).T
+    # A pruned list may lean on either embedding, so each topic merges its seed word's two lists
+    # of neighbours at a random ratio of its own.
+    mix = np.repeat([ratio[needed], 1 - ratio[needed]], depth, 0).T
     order = (np.tile(np.arange(depth), 2) / mix).argsort(kind="stable")
     pooled = np.take_along_axis(neighbours, order, 1)
     topics = {s: pd.unique(words) for s, words in zip(needed, pooled, strict=True)}

@@ -64,7 +64,7 @@ def unit_rows(matrix: np.ndarray) -> np.ndarray:
 
 
 def nearest(units: np.ndarray, seeds: np.ndarray, count: int) -> np.ndarray:
-    """[seeds, count] rows by falling cosine, each seed among its own."""
+    """[seeds, count] nearest rows by cosine, best first, including the seed itself."""
     count, found = min(count, len(units)), []
     for some in np.array_split(seeds, -(-len(seeds) // 256)):
         for cosines in units[some] @ units.T:

@@ -20,7 +20,7 @@ def read_headlines(
     table = read_table(path, ["sentence", "label"], encoding=encoding)
     label = table.cells["label"].str.lower().str.replace("−", "-")
     label = label.str.replace(r"^\+|[.,]0*$", "", regex=True)
-    table.require(
+    table.require_all(
         label.isin([*LABELS, ""]),
         lambda row: (
             f"the label {table.cell(row, 'label')!r} is not -1, 0, 1, negative, neutral or positive"

@@ -10,7 +10,7 @@ from torch.nn import functional
 from slantlab.embeddings.headlines.protocol import Predictions
 from slantlab.nn.device import mixed_precision, put
 from slantlab.nn.sequences import Dropout, MaxPooledCNN, look_up
-from slantlab.ragged import Ragged
+from slantlab.ragged import Ragged, even_blocks
 
 FILTERS, WINDOWS, DROPOUT = 256, (2, 3, 4), 0.5
 LEARNING_RATE, BATCH, EPOCHS, MAX_TOKENS, HELD_OUT = 4e-4, 128, 10, 64, 0.2
@@ -29,7 +29,7 @@ class TextCNN(nn.Module):
 
     @torch.no_grad()
     def predict(self, texts: Ragged) -> np.ndarray:
-        blocks = np.array_split(np.arange(len(texts)), -(-len(texts) // (2 * BATCH)))
+        blocks = even_blocks(len(texts), 2 * BATCH)
         return torch.cat([self.eval()(texts.take(rows)).argmax(1) for rows in blocks]).cpu().numpy()
 
 

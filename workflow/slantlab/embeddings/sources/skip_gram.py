@@ -22,9 +22,8 @@ class EpochProgress(CallbackAny2Vec):
         next(self.epochs)
 
 
-def skip_gram(tokens: Path, settings: SkipGram, seed: int) -> Vectors:
-    if settings.workers > 1:
-        logger.warning("With %d workers, gensim's vectors differ from run to run", settings.workers)
+def counted(tokens: Path, settings: SkipGram, seed: int) -> Word2Vec:
+    """An untrained model that knows the corpus's words."""
     model = Word2Vec(
         sg=1,
         vector_size=settings.dimension,
@@ -37,6 +36,13 @@ def skip_gram(tokens: Path, settings: SkipGram, seed: int) -> Vectors:
     model.build_vocab(corpus_file=str(tokens))
     if not len(model.wv):
         raise InputError(f"{tokens}: no word occurs {settings.min_count} times (`min_count`)")
+    return model
+
+
+def skip_gram(tokens: Path, settings: SkipGram, seed: int) -> Vectors:
+    if settings.workers > 1:
+        logger.warning("With %d workers, gensim's vectors differ from run to run", settings.workers)
+    model = counted(tokens, settings, seed)
     model.train(
         corpus_file=str(tokens),
         total_examples=model.corpus_count,

@@ -13,7 +13,7 @@ from slantlab.errors import InputError
 from slantlab.io.files import Lines, read_lines
 from slantlab.news.formats.mind import read_impressions
 from slantlab.news.measures.accuracy import impression_metrics
-from slantlab.ragged import Ragged
+from slantlab.ragged import Ragged, even_blocks
 
 MEMBER = "prediction.txt"
 LINE = r"^\s*(?P<id>[^\s\[]+)\s*\[\s*(?P<ranks>\d{1,9}(?:\s*,\s*\d{1,9})*)\s*\]\s*$"
@@ -26,7 +26,7 @@ def write_prediction(archive: Path, ids: pd.Series, scores: Ragged) -> None:
     """Ties are broken by seeded chance, never by the candidates' order."""
     rng = np.random.default_rng(0)
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as file, file.open(MEMBER, "w") as out:
-        for rows in np.array_split(np.arange(len(ids)), -(-len(ids) // BLOCK)):
+        for rows in even_blocks(len(ids), BLOCK):
             block = scores.take(rows)
             ranks = np.empty(len(block.values), np.int32)
             ranks[np.lexsort((rng.random(len(ranks)), -block.values, block.owners))] = (
@@ -43,7 +43,7 @@ def _read_prediction(path: Path) -> tuple[Lines, Ragged]:
     """Lines that hold the impression ids, and the ranks."""
     ids, numbers, ranks = [], [], []
     for lines in read_lines(path, member=MEMBER):
-        lines.require(
+        lines.require_all(
             pc.match_substring_regex(lines.text, LINE), "expected a line like `7 [2,3,1]`"
         )
         parts = pc.split_pattern(lines.text, "[")
@@ -51,7 +51,7 @@ def _read_prediction(path: Path) -> tuple[Lines, Ragged]:
         values = pc.ascii_trim_whitespace(fields.flatten()).cast(pa.int32())
         chunk = Ragged(np.asarray(values), np.asarray(fields.value_lengths()))
         outside = (chunk.values < 1) | (chunk.values > chunk.lengths.repeat(chunk.lengths))
-        lines.require(
+        lines.require_all(
             chunk.with_values(outside).sums() == 0, "ranks must run from 1 to the list's length"
         )
         ids.append(pc.ascii_trim_whitespace(pc.list_element(parts, 0)))
@@ -73,7 +73,7 @@ def score(prediction: str | Path, behaviors: str | Path) -> pd.DataFrame:
     Returns:
         `metric value`, for `auc`, `mrr`, `ndcg@5` and `ndcg@10`.
     """
-    prediction, behaviors = Path(prediction), Path(behaviors)
+    prediction, behaviors = Path(prediction).expanduser(), Path(behaviors).expanduser()
     predicted, ranks = _read_prediction(prediction)
     tables, done = [], 0
     for lines, chunk in read_impressions(behaviors):
@@ -95,11 +95,11 @@ def score(prediction: str | Path, behaviors: str | Path) -> pd.DataFrame:
 
 
 def _check(lines: Lines, ranks: Ragged, ids: pa.ChunkedArray, clicked: Ragged) -> None:
-    lines.require(
+    lines.require_all(
         pc.equal(lines.text, ids),
         lambda row: f"expected impression {ids[row]}, found {lines.text[row]}",
     )
-    lines.require(
+    lines.require_all(
         ranks.lengths == clicked.lengths,
         lambda row: f"{ranks.lengths[row]} ranks for {clicked.lengths[row]} candidates",
     )

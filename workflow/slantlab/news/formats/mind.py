@@ -54,9 +54,9 @@ def read_impressions(path: Path, labelled: bool = True) -> Iterator[tuple[Lines,
         impression, user, time, history, candidates = map(
             pc.ascii_trim_whitespace, lines.columns(len(BEHAVIOR_COLUMNS))
         )
-        lines.require(pc.not_equal(user, ""), "the user id is empty")
+        lines.require_all(pc.not_equal(user, ""), "the user id is empty")
         shown = _split(candidates)
-        lines.require(pc.greater(shown.value_lengths(), 0), "the impression has no candidates")
+        lines.require_all(pc.greater(shown.value_lengths(), 0), "the impression has no candidates")
         items = shown.flatten()
         clicked = np.asarray(pc.ends_with(items, "-1"))
         has_label = clicked | np.asarray(pc.ends_with(items, "-0"))
@@ -117,7 +117,7 @@ def parse_times(lines: Lines, text: pa.ChunkedArray) -> pa.ChunkedArray:
     times = pc.coalesce(
         *(pc.strptime(text, form, "s", error_is_null=True) for form in TIME_FORMATS)
     )
-    lines.require(
+    lines.require_all(
         times.is_valid(),
         lambda row: f"the time {text[row].as_py()!r} is not like 11/9/2019 1:05:58 PM",
     )

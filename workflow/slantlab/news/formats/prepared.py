@@ -28,12 +28,12 @@ FEATURES: dict[str, dict[str, str | None]] = {
 }
 
 
-def write_news(text: pd.DataFrame, news: News, path: Path) -> None:
+def save_news(text: pd.DataFrame, news: News, path: Path) -> None:
     features = {n: f.to_arrow() if isinstance(f, Ragged) else f for n, f in news.features.items()}
     pq.write_table(pa.table({name: pa.array(text[name]) for name in text} | features), path)
 
 
-def read_news(path: Path, reads: Collection[str]) -> News:
+def load_news(path: Path, reads: Collection[str]) -> News:
     table = pq.read_table(path, columns=[*_features(reads)])
     return News(
         {
@@ -48,17 +48,17 @@ def _features(reads: Collection[str]) -> dict[str, str | None]:
     return {feature: kind for part in parts for feature, kind in part.items()}
 
 
-def write_names(names: Mapping[str, pd.Index], path: Path) -> None:
+def save_names(names: Mapping[str, pd.Index], path: Path) -> None:
     lists = {kind: pa.array([[*each]], pa.list_(pa.string())) for kind, each in names.items()}
     pq.write_table(pa.table(lists), path)
 
 
-def read_names(path: Path) -> dict[str, pd.Index]:
+def load_names(path: Path) -> dict[str, pd.Index]:
     table = pq.read_table(path)
     return {kind: pd.Index(table[kind][0].values.to_pandas()) for kind in table.column_names}
 
 
-def write_impressions(chunks: Iterable[pa.Table], path: Path) -> None:
+def save_impressions(chunks: Iterable[pa.Table], path: Path) -> None:
     writer = None
     for chunk in chunks:
         writer = writer or pq.ParquetWriter(path, chunk.schema, use_dictionary=False)
@@ -67,31 +67,31 @@ def write_impressions(chunks: Iterable[pa.Table], path: Path) -> None:
     writer.close()
 
 
-def read_impressions(path: Path) -> Impressions:
+def load_impressions(path: Path) -> Impressions:
     file = pq.ParquetFile(path)
-    candidates, histories = (_read_lists(file, name) for name in ("candidates", "history"))
+    candidates, histories = (_load_ragged(file, name) for name in ("candidates", "history"))
     if "clicked" in file.schema_arrow.names:
-        clicked = _read_lists(file, "clicked")
+        clicked = _load_ragged(file, "clicked")
     else:
         clicked = candidates.with_values(np.zeros(len(candidates.values), bool))
     user_ids, times = file.read(["user_id", "time"]).columns
     return Impressions(
-        pd.Index(user_ids.to_pandas()), times.to_numpy(), histories, candidates, clicked
+        pd.Index(user_ids.to_pandas()), histories, times.to_numpy(), candidates, clicked
     )
 
 
-def _read_lists(file: pq.ParquetFile, name: str) -> Ragged:
+def _load_ragged(file: pq.ParquetFile, name: str) -> Ragged:
     # A group at a time: decoding a whole list column takes several times its size.
     groups = range(file.num_row_groups)
     parts = [Ragged.from_arrow(file.read_row_group(group, [name])[0]) for group in groups]
     return Ragged.concatenate(parts)
 
 
-def read_pool(news: Path) -> Pool:
+def load_pool(news: Path) -> Pool:
     return Pool(pd.Index(pd.read_parquet(news, columns=["news_id"])["news_id"]))
 
 
-def write_lists(by_split: Mapping[str, Lists], path: Path) -> None:
+def save_lists(by_split: Mapping[str, Lists], path: Path) -> None:
     tables = [
         pa.table(
             {
@@ -106,17 +106,17 @@ def write_lists(by_split: Mapping[str, Lists], path: Path) -> None:
     pq.write_table(pa.concat_tables(tables), path)
 
 
-def read_lists(path: Path, split: str, system: str) -> Lists:
+def load_lists(path: Path, split: str, system: str) -> Lists:
     table = pq.read_table(path, filters=[("split", "==", split)])
     news, histories = (Ragged.from_arrow(table[name]) for name in ("news", "history"))
     return Lists(system, pd.Index(table["user_id"].to_pandas()), news, histories)
 
 
-def read_sentiment(path: Path) -> Attribute:
+def load_sentiment(path: Path) -> Attribute:
     return Attribute("sentiment", pq.read_table(path, columns=["sentiment"])[0].to_numpy())
 
 
-def read_log(
+def load_log(
     news: Path,
     names: Mapping[str, pd.Index],
     pretrained: Sequence[Path],
@@ -124,7 +124,7 @@ def read_log(
     reads: Collection[str],
 ) -> ClickLog:
     """Only what the model `reads`, so that nothing else can change it or is stored with it."""
-    features, clicks = read_news(news, reads), read_impressions(impressions)
+    features, clicks = load_news(news, reads), load_impressions(impressions)
     sizes: dict[str, int] = {}
     for feature, kind in _features(reads).items():
         if kind:

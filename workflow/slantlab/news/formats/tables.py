@@ -48,11 +48,13 @@ def read_news(
             continue
         table = read_table(source, ["news_id", *required], optional, encoding, called="news")
         summary = table.cells["news_id"].str.fullmatch(r"(?i)(grand )?(total|sum|average|mean):?")
-        table.require(~summary, "a row of totals would count as a news; remove it")
+        table.require_all(~summary, "a row of totals would count as a news; remove it")
         part = table.cells.assign(news_id=table.text("news_id"), place=table.places)
         if "sentiment" in part:
             part["sentiment"] = table.numbers("sentiment")
-            table.require(part["sentiment"].abs() <= 1, "`sentiment` must be on a scale of -1 to 1")
+            table.require_all(
+                part["sentiment"].abs() <= 1, "`sentiment` must be on a scale of -1 to 1"
+            )
         parts.append(part)
     news = pd.concat(parts, ignore_index=True)
     if "sentiment" in news:
@@ -67,7 +69,9 @@ def read_news(
 def _news_rows(table: Table, pool: Pool) -> np.ndarray:
     codes, ids = pd.factorize(table.text("news_id"))
     rows = pool.news_ids.get_indexer(ids)[codes]
-    table.require(rows >= 0, lambda row: f"news {table.cell(row, 'news_id')} is not in the pool")
+    table.require_all(
+        rows >= 0, lambda row: f"news {table.cell(row, 'news_id')} is not in the pool"
+    )
     return rows
 
 
@@ -76,14 +80,14 @@ def read_lists(source: Source, pool: Pool, system: str, encoding: str) -> Lists:
     table = read_table(source, ["user_id", "news_id"], ["rank", "score"], encoding, called="lists")
     users, user_ids = pd.factorize(table.text("user_id"))
     news = _news_rows(table, pool)
-    table.require(
+    table.require_all(
         ~pd.Index(users * len(pool) + news).duplicated(),
         lambda row: f"user {user_ids[users[row]]} is given news {pool.news_ids[news[row]]} twice",
     )
     if "rank" in table.cells:
         key = table.numbers("rank")
         # 1,000 and 1.000 would read as 1.
-        table.require(
+        table.require_all(
             ~table.cells["rank"].str.fullmatch(r"\d{1,3}[.,]\d{3}"),
             lambda row: (
                 f"the rank {table.cell(row, 'rank')} is ambiguous; write it without separators"
@@ -138,7 +142,7 @@ def _times(table: Table) -> np.ndarray:
     if text.str.fullmatch(r"[\d.,]+").all():
         return table.numbers("time")
     times = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True)
-    table.require(
+    table.require_all(
         times.notna(),
         lambda row: (
             f"the time {table.cell(row, 'time')!r} is not a number, nor like 2019-11-09 13:05:58"
@@ -151,7 +155,7 @@ def read_scores(path: Path, pool: Pool, name: str) -> Attribute:
     """A scorer's `news_id sentiment`, in any order, for every news of the pool."""
     table = read_table(path, ["news_id", "sentiment"])
     given = pd.Series(table.numbers("sentiment"), table.text("news_id"))
-    table.require(
+    table.require_all(
         given == given.groupby(level=0).transform("first"),
         lambda row: f"news {given.index[row]} already has another sentiment",
     )

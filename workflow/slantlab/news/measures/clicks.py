@@ -5,7 +5,7 @@ import pandas as pd
 
 from slantlab.news.attributes import Attribute
 from slantlab.news.data import Impressions
-from slantlab.ragged import Ragged
+from slantlab.ragged import Ragged, even_blocks
 from slantlab.stats import around, welch_from_moments
 
 BLOCK = 100_000
@@ -57,7 +57,5 @@ def stage_table(impressions: Impressions, attribute: Attribute) -> pd.DataFrame:
 
 
 def _sums(news: Ragged, values: np.ndarray) -> np.ndarray:
-    blocks = (
-        news.take(rows) for rows in np.array_split(np.arange(len(news)), -(-len(news) // BLOCK))
-    )
+    blocks = map(news.take, even_blocks(len(news), BLOCK))
     return np.concatenate([block.lookup(values).sums() for block in blocks])

@@ -20,10 +20,11 @@ class Measure(NamedTuple):
     scorer: str = ""
 
 
-def summary_table(values: Mapping[Measure, pd.Series]) -> pd.DataFrame:
+def summary_table(values: Mapping[Measure, pd.Series], wraps: Mapping[str, str]) -> pd.DataFrame:
     """Each model's mean with its t-interval, and reductions of bias.
 
-    A measure's series has a value for each seed, and the models' names as its index.
+    A measure's series has a value for each seed, and the models' names as its index. `wraps` gives
+    the model that each debiased or calibrated one is made from.
     """
     rows = []
     for measure, series in values.items():
@@ -31,7 +32,11 @@ def summary_table(values: Mapping[Measure, pd.Series]) -> pd.DataFrame:
         samples = {model: sample.to_numpy(float) for model, sample in by_model}
         for model, own in samples.items():
             intervals = {measure: t_interval(own)}
-            for reference, name in REDUCTIONS.items() if measure.name == "abs_bias" else ():
+            references = list(REDUCTIONS.items())
+            references += (
+                [(wraps[model], "reduction_on_base")] if wraps.get(model, "nrms") != "nrms" else []
+            )
+            for reference, name in references if measure.name == "abs_bias" else ():
                 base = samples.get(reference, np.zeros(1))
                 if model != reference and base.any():
                     intervals[measure._replace(name=name)] = reduction(own, base)
@@ -50,9 +55,15 @@ def reduction(own: np.ndarray, base: np.ndarray) -> dict[str, float]:
 
 
 def comparison_table(
-    measure: Measure, run_models: Sequence[str], sums: np.ndarray, counts: np.ndarray
+    measure: Measure,
+    run_models: Sequence[str],
+    wraps: Mapping[str, str],
+    sums: np.ndarray,
+    counts: np.ndarray,
 ) -> pd.DataFrame:
-    """Each model minus each reference, from [users, runs] sums and the model of each run.
+    """Each model minus each reference, and minus the model that it wraps.
+
+    `sums` are [users, runs], and `run_models` names the model of each run.
 
     `low` and `high` are a paired bootstrap's over users; the rest is Welch's test over seeds.
     """
@@ -60,8 +71,9 @@ def comparison_table(
     if measure.name == "abs_bias":  # in each run first, so that seeds cannot cancel
         values, draws = abs(values), abs(draws)
     models, rows = pd.Index(run_models), []
-    for reference in (name for name in REFERENCES if name in models):
-        for model in models.unique().drop(reference):
+    pairs = [(model, reference) for reference in REFERENCES for model in models.unique()]
+    for model, reference in dict.fromkeys([*pairs, *wraps.items()]):
+        if model != reference and reference in models:
             own, other = models == model, models == reference
             users = np.quantile(draws[:, own].mean(1) - draws[:, other].mean(1), [0.025, 0.975])
             test = welch(values[own], values[other])

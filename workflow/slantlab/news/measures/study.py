@@ -21,7 +21,7 @@ CHANGE = ["change", "change_low", "change_high"]
 COMPARED_KS = (50, 500)
 
 
-class Run(NamedTuple):
+class ModelSeed(NamedTuple):
     model: str
     seed: int
 
@@ -35,7 +35,7 @@ class Corpus(NamedTuple):
     scorers: Mapping[str, Attribute]
 
 
-def stack(tables: Iterable[tuple[Run, pd.DataFrame]]) -> pd.DataFrame:
+def stack(tables: Iterable[tuple[ModelSeed, pd.DataFrame]]) -> pd.DataFrame:
     """One table, with `model seed` in front."""
     if not (pairs := list(tables)):
         return pd.DataFrame(columns=RUN)
@@ -43,7 +43,9 @@ def stack(tables: Iterable[tuple[Run, pd.DataFrame]]) -> pd.DataFrame:
     return pd.concat(parts, keys=runs, names=RUN).reset_index(RUN).reset_index(drop=True)
 
 
-def accuracy_tables(metrics: Iterable[tuple[Run, pd.DataFrame]]) -> Results:
+def accuracy_tables(
+    metrics: Iterable[tuple[ModelSeed, pd.DataFrame]], wraps: Mapping[str, str]
+) -> Results:
     """From each run's `split user_id` and metrics of every impression."""
     rows, by_user = {}, []
     for run, table in metrics:
@@ -60,7 +62,9 @@ def accuracy_tables(metrics: Iterable[tuple[Run, pd.DataFrame]]) -> Results:
         by_user.append(users[["auc", "ndcg@10"]].sum())
     models, counts = [run.model for run in rows], users.size().to_numpy()
     comparisons = [
-        comparison_table(Measure(name), models, np.column_stack([t[name] for t in by_user]), counts)
+        comparison_table(
+            Measure(name), models, wraps, np.column_stack([t[name] for t in by_user]), counts
+        )
         for name in ("auc", "ndcg@10")
     ]
     accuracy = stack((run, pd.DataFrame([row])) for run, row in rows.items())
@@ -68,18 +72,25 @@ def accuracy_tables(metrics: Iterable[tuple[Run, pd.DataFrame]]) -> Results:
 
 
 def exposure_tables(
-    rankings: Iterable[tuple[Run, Lists, Lists]], corpus: Corpus, ks: list[int]
+    rankings: Iterable[tuple[ModelSeed, Lists, Lists]],
+    corpus: Corpus,
+    ks: list[int],
+    wraps: Mapping[str, str],
 ) -> Results:
     """From each run's test and validation lists. Only one run's are held at a time."""
     pool, sentiment = corpus.pool, corpus.sentiment
-    parts: dict[str, list[tuple[Run, pd.DataFrame]]] = defaultdict(list)
+    parts: dict[str, list[tuple[ModelSeed, pd.DataFrame]]] = defaultdict(list)
     by_user: dict[Measure, list[np.ndarray]] = defaultdict(list)
     shown: dict[str, list[np.ndarray]] = defaultdict(list)
     for run, test, validation in rankings:
         measured = exposure.Exposure(test, pool, sentiment, ks, min(exposure.FOCUS_K, len(pool)))
-        parts["bias"].append((run, _beside(measured.bias, validation, pool, sentiment)))
+        parts["bias"].append(
+            (run, _with_validation_bias(measured.bias, validation, pool, sentiment))
+        )
         for name, scorer in corpus.scorers.items():
-            bias = _beside(exposure.bias_table(test, pool, scorer, ks), validation, pool, scorer)
+            bias = _with_validation_bias(
+                exposure.bias_table(test, pool, scorer, ks), validation, pool, scorer
+            )
             parts["other_bias"].append((run, bias.assign(scorer=name)))
         parts["profile"].append((run, pd.DataFrame([{"k": measured.k, **measured.profile}])))
         if run.model not in shown:  # the first seed's
@@ -92,14 +103,14 @@ def exposure_tables(
 
     models = [run.model for run, _ in parts["bias"]]
     comparisons = [
-        comparison_table(measure, models, np.column_stack(columns), np.ones(len(columns[0])))
+        comparison_table(measure, models, wraps, np.column_stack(columns), np.ones(len(columns[0])))
         for measure, columns in by_user.items()
     ]
     tables = {name: stack(parts[name]) for name in ("bias", "other_bias", "profile", "users")}
     return tables | {"topics": _topics(shown, corpus), "comparisons": pd.concat(comparisons)}
 
 
-def _beside(
+def _with_validation_bias(
     bias: pd.DataFrame, validation: Lists, pool: Pool, attribute: Attribute
 ) -> pd.DataFrame:
     checked = exposure.bias_table(validation, pool, attribute, bias["k"])
@@ -130,7 +141,7 @@ def _topics(shown: dict[str, list[np.ndarray]], corpus: Corpus) -> pd.DataFrame:
     return result.reindex(columns=["model", *tables["corpus"], *CHANGE])
 
 
-def training_tables(curves: Iterable[tuple[Run, pd.DataFrame]], corpus: Corpus) -> Results:
+def training_tables(curves: Iterable[tuple[ModelSeed, pd.DataFrame]], corpus: Corpus) -> Results:
     table = stack((run, _with_bias(curve, corpus)) for run, curve in curves)
     runs = table.assign(kept=table["epoch"].where(table["kept"])).groupby(RUN, sort=False)
     training = runs.agg(
@@ -147,14 +158,14 @@ def training_tables(curves: Iterable[tuple[Run, pd.DataFrame]], corpus: Corpus) 
 
 
 def _with_bias(curve: pd.DataFrame, corpus: Corpus) -> pd.DataFrame:
-    values, mean = corpus.sentiment.values, corpus.pool.mean(corpus.sentiment)
     if "validation_top" in curve:
-        bias = curve["validation_top"].map(lambda top: values[top].mean() - mean)
+        bias = curve["validation_top"].map(corpus.sentiment.bias)
         return curve.assign(validation_top=bias).rename(
             columns={"validation_top": "validation_bias"}
         )
     # A curve of 0.1.0 has no lists. Its bias holds only for the sentiment that it was taken with.
-    curve["validation_bias"] = curve["validation_bias"].where(curve.pop("corpus_mean") == mean)
+    is_same = curve.pop("corpus_mean") == corpus.pool.mean(corpus.sentiment)
+    curve["validation_bias"] = curve["validation_bias"].where(is_same)
     return curve
 
 
@@ -168,15 +179,15 @@ def with_recommended(stages: pd.DataFrame, bias: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([stages, pd.DataFrame([row])])
 
 
-def summary(tables: Results) -> pd.DataFrame:
-    """Every figure that each run has, averaged over seeds."""
+def summary(tables: Results, wraps: Mapping[str, str]) -> pd.DataFrame:
+    """Every measure that each run has, averaged over seeds."""
     values: dict[Measure, pd.Series] = {}
     for table, prefix in (("accuracy", ""), ("profile", ""), ("probe", "probe_")):
-        figures = tables[table].set_index("model")
-        for name in figures.columns.drop(["seed", "k", "impressions", "left_out"], "ignore"):
-            values[Measure(prefix + name)] = figures[name]
+        runs = tables[table].set_index("model")
+        for name in runs.columns.drop(["seed", "k", "impressions", "left_out"], "ignore"):
+            values[Measure(prefix + name)] = runs[name]
     bias = pd.concat([tables["bias"].assign(scorer=""), tables["other_bias"]]).set_index("model")
-    for (scorer, k), figures in bias.assign(abs_bias=bias["bias"].abs()).groupby(["scorer", "k"]):
+    for (scorer, k), runs in bias.assign(abs_bias=bias["bias"].abs()).groupby(["scorer", "k"]):
         for name in ("mean_sentiment", "bias", "abs_bias", "user_bias"):
-            values[Measure(name, int(k), scorer)] = figures[name]
-    return summary_table(values)
+            values[Measure(name, int(k), scorer)] = runs[name]
+    return summary_table(values, wraps)

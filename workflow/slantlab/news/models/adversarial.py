@@ -16,7 +16,7 @@ from slantlab.news.data import News
 from slantlab.news.models.base import Histories, Recommender
 from slantlab.news.models.layers import SelfAttentionEncoder
 from slantlab.news.models.objective import Objective, Players, Step, softmax_loss
-from slantlab.news.models.settings import AdversarialSettings, Size
+from slantlab.news.models.settings import AdversarialSettings, RecommenderSettings
 from slantlab.news.training.batches import Batch
 from slantlab.nn.device import pick, put
 from slantlab.ragged import Ragged
@@ -27,7 +27,7 @@ CLASS_WIDTH = 256
 class AttributeBranch(nn.Module):
     """h_s and u_b. They absorb users' taste in the attribute, and take no part in ranking."""
 
-    def __init__(self, classes: int, size: Size) -> None:
+    def __init__(self, classes: int, size: RecommenderSettings) -> None:
         super().__init__()
         self.classes = nn.Parameter(0.05 * torch.randn(classes, CLASS_WIDTH))
         self.dense = nn.Linear(CLASS_WIDTH, size.width)
@@ -48,7 +48,7 @@ class Adversarial(Objective):
     def __init__(
         self,
         recommender: Recommender,
-        size: Size,
+        size: RecommenderSettings,
         settings: AdversarialSettings,
         news: News,
         attribute: Attribute,
@@ -86,7 +86,7 @@ class Adversarial(Objective):
         users = self.recommender.encode_histories(text, batch.histories, batch.users)  # u_d
         click, overlap = self.recommendation_losses(text, users, batch, weights)
         adversarial = adversarial_loss(guesses, classes, weights)
-        step.figures.update(
+        step.metrics.update(
             loss=click,
             discriminator_loss=adversarial,
             discriminator_accuracy=(weights * (guesses.argmax(1) == classes)).sum(),

@@ -1,4 +1,4 @@
-"""What a recommender is: a news encoder, a user encoder and a scorer."""
+"""What a recommender is: a news encoder, a user encoder, and how the two are matched."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from slantlab.news.data import News
-from slantlab.news.models.settings import Size
+from slantlab.news.models.settings import RecommenderSettings
 from slantlab.nn.device import full_precision, pick
 from slantlab.nn.sequences import Sequences
 from slantlab.ragged import Ragged
@@ -30,13 +30,9 @@ class Histories(nn.Module):
 
 
 class Recommender(nn.Module, ABC):
-    """A subclass is built from its settings and a `Vocabulary`, and holds no news of its own.
+    """A subclass is built from its settings and a `Vocabulary`, and holds no news of its own."""
 
-    One in a user's file declares its `Settings` and what it `reads` here. The built-in ones do so
-    in the catalogue.
-    """
-
-    Settings: ClassVar[type[Size]] = Size
+    Settings: ClassVar[type[RecommenderSettings]] = RecommenderSettings
     reads: ClassVar[tuple[str, ...]] = ()
     reads_only_to_train: ClassVar[tuple[str, ...]] = ()  # so `recommend` does not ask for these
 

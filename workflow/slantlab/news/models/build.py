@@ -3,30 +3,28 @@
 from pathlib import Path
 
 from slantlab.errors import InputError
-from slantlab.io.settings import Strict, validated
+from slantlab.io.settings import validated
 from slantlab.news.attributes import Attribute
 from slantlab.news.data import ClickLog, Vocabulary
 from slantlab.news.models.base import Recommender
 from slantlab.news.models.catalogue import ARCHITECTURES, OBJECTIVES
 from slantlab.news.models.objective import Objective
 from slantlab.news.models.own import own_recommender
-from slantlab.news.models.settings import Recipe, Size
+from slantlab.news.models.settings import Recipe, RecommenderSettings
 
 
 def build_recommender(recipe: Recipe, vocabulary: Vocabulary, code: Path | None) -> Recommender:
     """`code` is the file of a user's own recommender."""
-    settings: type[Strict]
     if code:
         kind = own_recommender(code)
-        settings = kind.Settings
-    elif entry := ARCHITECTURES.get(recipe.architecture):
-        kind, settings = entry.load(), entry.settings
+    elif recipe.architecture in ARCHITECTURES:
+        kind = ARCHITECTURES[recipe.architecture].load()
     else:
         raise InputError(
             f"`{recipe.architecture}` is not a built-in model; name its Python file with `code=` "
             "or --code"
         )
-    return kind(validated(settings, recipe.size, recipe.architecture), vocabulary)  # type: ignore[arg-type, call-arg]
+    return kind(validated(kind.Settings, recipe.settings, recipe.architecture), vocabulary)  # type: ignore[arg-type, call-arg]
 
 
 def build_objective(
@@ -37,5 +35,9 @@ def build_objective(
         OBJECTIVES[recipe.objective],
         build_recommender(recipe, log.vocabulary, code),
     )
-    size = Size.model_validate({name: recipe.size[name] for name in Size.model_fields})
-    return entry.load()(recommender, size, entry.settings(**recipe.options), log.news, attribute)
+    size = RecommenderSettings.model_validate(
+        {name: recipe.settings[name] for name in RecommenderSettings.model_fields}
+    )
+    return entry.load()(
+        recommender, size, entry.settings(**recipe.objective_settings), log.news, attribute
+    )

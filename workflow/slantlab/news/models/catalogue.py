@@ -9,7 +9,7 @@ from slantlab.io.settings import Strict
 from slantlab.news.models.settings import (
     AdversarialSettings,
     ObjectiveSettings,
-    Size,
+    RecommenderSettings,
     StabilisedSettings,
 )
 
@@ -18,11 +18,14 @@ READABLE = ("abstract", "category", "subcategory", "entities", "graph", "users")
 
 
 @dataclass(frozen=True)
-class Entry:
-    """A class under `news/models/`, its settings, and for a recommender what it reads."""
+class Component:
+    """A class under `news/models/`, with what a config needs to know of it before torch is loaded.
+
+    A recommender's `settings` and `reads` repeat the class's own, and a test holds them equal.
+    """
 
     path: str
-    settings: type[Strict] = Size
+    settings: type[Strict] = RecommenderSettings
     reads: tuple[str, ...] = ()
     memory: float = 1  # its need for each MB of input, against NRMS's
 
@@ -35,17 +38,17 @@ class Entry:
 
 
 ARCHITECTURES = {
-    "ebnr": Entry("ebnr.EBNR", reads=("category",)),
-    "dkn": Entry("dkn.DKN", reads=("entities",)),
-    "naml": Entry("naml.NAML", reads=("abstract", "category", "subcategory")),
-    "lstur": Entry("lstur.LSTUR", reads=("category", "subcategory", "users"), memory=4),
-    "nrms": Entry("nrms.NRMS"),
-    "kred": Entry("kred.KRED", reads=("entities", "graph")),
+    "ebnr": Component("ebnr.EBNR", reads=("category",)),
+    "dkn": Component("dkn.DKN", reads=("entities",)),
+    "naml": Component("naml.NAML", reads=("abstract", "category", "subcategory")),
+    "lstur": Component("lstur.LSTUR", reads=("category", "subcategory", "users"), memory=4),
+    "nrms": Component("nrms.NRMS"),
+    "kred": Component("kred.KRED", reads=("entities", "graph")),
 }
 OBJECTIVES = {
-    "clicks": Entry("objective.Objective", ObjectiveSettings),
-    "adversarial": Entry("adversarial.Adversarial", AdversarialSettings),
-    "stabilised": Entry("stabilised.Stabilised", StabilisedSettings),
+    "clicks": Component("objective.Objective", ObjectiveSettings),
+    "adversarial": Component("adversarial.Adversarial", AdversarialSettings),
+    "stabilised": Component("stabilised.Stabilised", StabilisedSettings),
 }
 
 

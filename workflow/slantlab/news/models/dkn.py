@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from slantlab.news.data import News, Vocabulary
 from slantlab.news.models import layers
 from slantlab.news.models.base import Recommender, products
-from slantlab.news.models.settings import Size
+from slantlab.news.models.settings import RecommenderSettings
 from slantlab.nn.device import full_precision, pick, put
 from slantlab.nn.sequences import MaxPooledCNN, Sequences, rows_of
 
@@ -16,10 +16,12 @@ CACHED_SCORES = 2**21
 
 
 class DKN(Recommender):
-    def __init__(self, size: Size, vocabulary: Vocabulary) -> None:
-        filters = size.width // len(WINDOWS)
+    reads = ("entities",)
+
+    def __init__(self, settings: RecommenderSettings, vocabulary: Vocabulary) -> None:
+        filters = settings.width // len(WINDOWS)
         super().__init__(filters * len(WINDOWS))
-        self.words = layers.Words(vocabulary, size.dropout)
+        self.words = layers.Words(vocabulary, settings.dropout)
         self.entities = layers.Entities(vocabulary)
         width = self.entities.embedding_dim
         self.transform = nn.Sequential(nn.Linear(width, width), nn.Tanh())
@@ -30,7 +32,7 @@ class DKN(Recommender):
         # Each distinct pair of a word and its entity is looked up once.
         pairs = (
             titles.values.astype(np.int64) * count
-            + news.lists("title_entities").fill_empty(0).values
+            + news.ragged("title_entities").fill_empty(0).values
         )
         distinct, rows = np.unique_inverse(pairs)
         word, entity = np.divmod(distinct, count)

@@ -10,7 +10,7 @@ from torch.nn import functional
 from slantlab.news.data import News, Vocabulary
 from slantlab.news.models import layers
 from slantlab.news.models.base import Recommender
-from slantlab.news.models.settings import Size
+from slantlab.news.models.settings import RecommenderSettings
 from slantlab.nn.device import pick, put
 from slantlab.nn.sequences import Sequences, weighted_sums
 
@@ -19,14 +19,15 @@ AUXILIARY_WEIGHT = 0.1
 
 
 class EBNR(Recommender):
+    reads = ("category",)
     reads_only_to_train = ("category",)
 
-    def __init__(self, size: Size, vocabulary: Vocabulary) -> None:
-        super().__init__(size.width)
-        self.words = layers.Words(vocabulary, size.dropout)
-        self.encoder = nn.Linear(self.words.width, size.width)
-        self.decoder = nn.Linear(size.width, self.words.width)
-        self.user_encoder = layers.RecurrentUser(size.width)
+    def __init__(self, settings: RecommenderSettings, vocabulary: Vocabulary) -> None:
+        super().__init__(settings.width)
+        self.words = layers.Words(vocabulary, settings.dropout)
+        self.encoder = nn.Linear(self.words.width, settings.width)
+        self.decoder = nn.Linear(settings.width, self.words.width)
+        self.user_encoder = layers.RecurrentUser(settings.width)
 
     def encode_news(self, news: News) -> Tensor:
         return self._encode(*self.words(layers.titles(news)))

@@ -57,6 +57,8 @@ class Card(Strict):
     recipe: Recipe
     seed: int
     trained_on: TrainedOn
+    # Of a user's own model, to tell whether a file of code is still the one that it was.
+    sample_scores: list[float] = []
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,7 @@ def write_folder(contents: Contents, folder: Path) -> None:
     card = contents.card.model_dump(mode="json")
     header = {"slantlab": json.dumps(card | {"pretrained": shapes}, sort_keys=True)}
     with replacing(folder / NAMES) as partial:
-        prepared.write_names(contents.vocabulary.names, partial)
+        prepared.save_names(contents.vocabulary.names, partial)
     write_json(card, folder / CARD)
     save_tensors(contents.weights | known, folder / WEIGHTS, header)
 
@@ -99,7 +101,7 @@ def read_folder(folder: Path) -> Contents:
         if not (folder / name).is_file():
             raise InputError(f"{folder}: lacks its {name}; copy the whole folder")
     try:
-        card, names = json.loads((folder / CARD).read_bytes()), prepared.read_names(folder / NAMES)
+        card, names = json.loads((folder / CARD).read_bytes()), prepared.load_names(folder / NAMES)
     except ValueError as error:
         raise InputError(f"{folder}: {CARD} or {NAMES} is damaged ({error})") from error
     _require_format(card, folder)

@@ -16,7 +16,7 @@ from slantlab.news.data import ClickLog, News
 from slantlab.news.formats import prepared
 from slantlab.news.models.catalogue import ARCHITECTURES, OBJECTIVES, pretrained_for
 from slantlab.news.models.folder import WEIGHTS, Card, Contents, TrainedOn, read_header
-from slantlab.news.models.settings import Recipe, Schedule, Size, Values
+from slantlab.news.models.settings import Recipe, RecommenderSettings, Schedule, Values
 
 # Format 1 held import paths. They are only looked up here, never imported.
 MODELS = {
@@ -33,10 +33,14 @@ MODELS = {
 FULL_ROWS = {"recommender.context_vectors.0": 2, "recommender.context_vectors.1": 21}
 
 
+class MissingDataError(InputError):
+    """The run's prepared data is not beside the model."""
+
+
 class Header(BaseModel):
     architecture: str
     seed: int
-    size: Size
+    size: RecommenderSettings
     schedule: Schedule
     options: Values
 
@@ -54,15 +58,15 @@ def read_format_1(folder: Path) -> tuple[Contents, ClickLog, Attribute]:
     recipe = Recipe(
         architecture=architecture,
         reads=tuple(r for r in ARCHITECTURES[architecture].reads if r != "graph" or has_graph),
-        size=header.size.model_dump(),
+        settings=header.size.model_dump(),
         objective=objective,
-        options=OBJECTIVES[objective].settings(**header.options).model_dump(),
+        objective_settings=OBJECTIVES[objective].settings(**header.options).model_dump(),
         schedule=header.schedule,
     )
     try:
         log, sentiment = _read_data(folder.resolve().parents[2] / "data", recipe.reads)
     except (FileNotFoundError, IndexError) as error:
-        raise InputError(
+        raise MissingDataError(
             f"{folder}: a model of slantlab 0.1.0 needs its run's news/data/. Load it where it was "
             "trained, and `save` it: that copy loads anywhere"
         ) from error
@@ -80,18 +84,18 @@ def _read_data(data: Path, reads: tuple[str, ...]) -> tuple[ClickLog, Attribute]
     names = {column: pd.Index(["", *news[column]]).unique() for column in news}
     for kind, file in (("words", "vocabulary"), ("entities", "entities")):
         names[kind] = pd.Index(pd.read_parquet(data / f"{file}.parquet")["name"])
-    types = prepared.read_news(data / "news.parquet", ["entities"]).lists("entity_types")
+    types = prepared.load_news(data / "news.parquet", ["entities"]).ragged("entity_types")
     names["entity_types"] = pd.RangeIndex(types.values.max(initial=0) + 1).astype("str")
     files = [data / f"{name}.safetensors" for name in pretrained_for(reads)]
     impressions = data / "impressions-train.parquet"
-    log = prepared.read_log(data / "news.parquet", names, files, impressions, reads)
-    return log, prepared.read_sentiment(data / "sentiment.parquet")
+    log = prepared.load_log(data / "news.parquet", names, files, impressions, reads)
+    return log, prepared.load_sentiment(data / "sentiment.parquet")
 
 
 def _usual_types(news: News, entities: int) -> np.ndarray:
-    types = news.lists("entity_types").values
+    types = news.ragged("entity_types").values
     counts = np.zeros((entities, types.max(initial=0) + 1), int)
-    np.add.at(counts, (news.lists("entities").values, types), 1)
+    np.add.at(counts, (news.ragged("entities").values, types), 1)
     return counts.argmax(1)
 
 

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from slantlab.news.data import News, Vocabulary
 from slantlab.news.models import layers
 from slantlab.news.models.base import Recommender
-from slantlab.news.models.settings import Size
+from slantlab.news.models.settings import RecommenderSettings
 from slantlab.nn.device import pick
 from slantlab.nn.sequences import Sequences, weighted_sums
 from slantlab.ragged import Ragged
@@ -20,20 +20,22 @@ def attention_logits(width: int, hidden: int) -> nn.Module:
 
 
 def contexts(news: News) -> list[Ragged]:
-    frequencies = news.lists("entity_frequencies")
+    frequencies = news.ragged("entity_frequencies")
     capped = frequencies.with_values(frequencies.values.clip(max=MAX_FREQUENCY))
-    return [news.lists("entity_positions"), capped, news.lists("entity_types")]
+    return [news.ragged("entity_positions"), capped, news.ragged("entity_types")]
 
 
 class Neighbourhood(nn.Module):
     """Enriches an entity by attention over its (entity, relation, neighbour) triples."""
 
-    def __init__(self, size: Size, vocabulary: Vocabulary) -> None:
+    def __init__(self, settings: RecommenderSettings, vocabulary: Vocabulary) -> None:
         super().__init__()
         graph, width = vocabulary.pretrained, vocabulary.pretrained["entities"].shape[1]
         self.edges = Ragged(graph["neighbours"], graph["neighbour_counts"])
         self.relations = nn.Parameter(torch.tensor(graph["relations"]))
-        self.logits = attention_logits(2 * width + self.relations.shape[1], size.attention_width)
+        self.logits = attention_logits(
+            2 * width + self.relations.shape[1], settings.attention_width
+        )
         self.combine = nn.Sequential(nn.Linear(2 * width, width), nn.ReLU())
 
     def forward(self, table: layers.Entities, entities: np.ndarray) -> Tensor:
@@ -45,24 +47,26 @@ class Neighbourhood(nn.Module):
 
 
 class KRED(Recommender):
-    def __init__(self, size: Size, vocabulary: Vocabulary) -> None:
-        super().__init__(size.width)
-        self.words = layers.Words(vocabulary, size.dropout)
-        self.document_encoder = layers.CNNEncoder(self.words.width, size)
+    reads = ("entities", "graph")
+
+    def __init__(self, settings: RecommenderSettings, vocabulary: Vocabulary) -> None:
+        super().__init__(settings.width)
+        self.words = layers.Words(vocabulary, settings.dropout)
+        self.document_encoder = layers.CNNEncoder(self.words.width, settings)
         self.entities = layers.Entities(vocabulary)
         width = self.entities.embedding_dim
         has_graph = "neighbours" in vocabulary.pretrained
-        self.graph = Neighbourhood(size, vocabulary) if has_graph else None
+        self.graph = Neighbourhood(settings, vocabulary) if has_graph else None
         # For a mention's position (title or abstract), its frequency and its type.
         counts = (2, MAX_FREQUENCY + 1, len(vocabulary.names["entity_types"]))
         self.context_vectors = nn.ParameterList(torch.zeros(count, width) for count in counts)
-        self.entity_logits = attention_logits(width + size.width, size.attention_width)
-        self.combine = nn.Sequential(nn.Linear(width + size.width, size.width), nn.Tanh())
-        self.user_encoder = layers.AttentiveUser(size.width, size.attention_width)
+        self.entity_logits = attention_logits(width + settings.width, settings.attention_width)
+        self.combine = nn.Sequential(nn.Linear(width + settings.width, settings.width), nn.Tanh())
+        self.user_encoder = layers.AttentiveUser(settings.width, settings.attention_width)
 
     def encode_news(self, news: News) -> Tensor:
         documents = self.document_encoder(*self.words(layers.titles(news)))
-        mentions = news.lists("entities")
+        mentions = news.ragged("entities")
         distinct, rows = np.unique_inverse(mentions.values)
         table = self.graph(self.entities, distinct) if self.graph else self.entities.of(distinct)
         entities = pick(table, rows)  # [mentions, entity width]

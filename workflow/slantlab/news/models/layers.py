@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import PackedSequence
 
 from slantlab.news.data import News, Vocabulary
-from slantlab.news.models.settings import Size
+from slantlab.news.models.settings import RecommenderSettings
 from slantlab.nn.device import full_precision, pick, put
 from slantlab.nn.sequences import Convolution, Dropout, Sequences, look_up, weighted_sums
 from slantlab.ragged import Ragged
@@ -16,7 +16,7 @@ LABEL_WIDTH = 100
 
 def titles(news: News) -> Ragged:
     """An empty title reads as the one word 0."""
-    return news.lists("title_words").fill_empty(0)
+    return news.ragged("title_words").fill_empty(0)
 
 
 class Words(nn.Module):
@@ -67,14 +67,14 @@ class AttentiveUser(AdditiveAttention):
 class SelfAttentionEncoder(nn.Module):
     """NRMS's encoder of both titles and histories: self-attention, then additive attention."""
 
-    def __init__(self, width: int, size: Size, dropout: float = 0) -> None:
+    def __init__(self, width: int, settings: RecommenderSettings, dropout: float = 0) -> None:
         super().__init__()
-        self.heads = size.heads
-        self.project = nn.Linear(width, 3 * size.width, bias=False)
+        self.heads = settings.heads
+        self.project = nn.Linear(width, 3 * settings.width, bias=False)
         for weight in self.project.weight.chunk(3):
             nn.init.xavier_uniform_(weight)
-        self.dropout = Dropout(dropout, size.width)
-        self.pool = AdditiveAttention(size.width, size.attention_width)
+        self.dropout = Dropout(dropout, settings.width)
+        self.pool = AdditiveAttention(settings.width, settings.attention_width)
 
     def forward(self, table: Tensor, sequences: Sequences) -> Tensor:  # [sequences, width]
         projected = pick(self.project(table), sequences.items)  # [items, 3 × width]
@@ -102,11 +102,11 @@ def packed_as(tensor: Tensor, dtype: torch.dtype) -> Tensor:
 class CNNEncoder(nn.Module):
     """A convolution of window 3, then additive attention."""
 
-    def __init__(self, width: int, size: Size) -> None:
+    def __init__(self, width: int, settings: RecommenderSettings) -> None:
         super().__init__()
-        self.convolve = Convolution(width, size.width, window=3, before=1)
-        self.dropout = Dropout(size.dropout, size.width)
-        self.pool = AdditiveAttention(size.width, size.attention_width)
+        self.convolve = Convolution(width, settings.width, window=3, before=1)
+        self.dropout = Dropout(settings.dropout, settings.width)
+        self.pool = AdditiveAttention(settings.width, settings.attention_width)
 
     def forward(self, table: Tensor, texts: Sequences) -> Tensor:  # [texts, width]
         return self.pool(

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from slantlab.news.data import News, Vocabulary
 from slantlab.news.models import layers
 from slantlab.news.models.base import Recommender
-from slantlab.news.models.settings import Size
+from slantlab.news.models.settings import RecommenderSettings
 from slantlab.nn.device import put
 from slantlab.nn.sequences import Sequences
 
@@ -15,10 +15,12 @@ MASK_PROBABILITY = 0.5
 
 
 class LSTUR(Recommender):
-    def __init__(self, size: Size, vocabulary: Vocabulary) -> None:
-        super().__init__(width := size.width + 2 * layers.LABEL_WIDTH)
-        self.words = layers.Words(vocabulary, size.dropout)
-        self.title_encoder = layers.CNNEncoder(self.words.width, size)
+    reads = ("category", "subcategory", "users")
+
+    def __init__(self, settings: RecommenderSettings, vocabulary: Vocabulary) -> None:
+        super().__init__(width := settings.width + 2 * layers.LABEL_WIDTH)
+        self.words = layers.Words(vocabulary, settings.dropout)
+        self.title_encoder = layers.CNNEncoder(self.words.width, settings)
         self.category = layers.Label(vocabulary, "category")
         self.subcategory = layers.Label(vocabulary, "subcategory")
         # Zero at first, so a user who is never trained on is the same as an unknown one.

@@ -6,16 +6,16 @@ from torch import Tensor
 from slantlab.news.data import News, Vocabulary
 from slantlab.news.models.base import Recommender
 from slantlab.news.models.layers import SelfAttentionEncoder, Words, titles
-from slantlab.news.models.settings import Size
+from slantlab.news.models.settings import RecommenderSettings
 from slantlab.nn.sequences import Sequences
 
 
 class NRMS(Recommender):
-    def __init__(self, size: Size, vocabulary: Vocabulary) -> None:
-        super().__init__(size.width)
-        self.words = Words(vocabulary, size.dropout)
-        self.news_encoder = SelfAttentionEncoder(self.words.width, size, size.dropout)
-        self.user_encoder = SelfAttentionEncoder(size.width, size)
+    def __init__(self, settings: RecommenderSettings, vocabulary: Vocabulary) -> None:
+        super().__init__(settings.width)
+        self.words = Words(vocabulary, settings.dropout)
+        self.news_encoder = SelfAttentionEncoder(self.words.width, settings, settings.dropout)
+        self.user_encoder = SelfAttentionEncoder(settings.width, settings)
 
     def encode_news(self, news: News) -> Tensor:
         return self.news_encoder(*self.words(titles(news)))

@@ -10,22 +10,23 @@ from torch import Tensor, nn
 from slantlab.news.attributes import Attribute
 from slantlab.news.data import News
 from slantlab.news.models.base import Recommender
-from slantlab.news.models.settings import ObjectiveSettings, Size
+from slantlab.news.models.settings import ObjectiveSettings, RecommenderSettings
 from slantlab.news.training.batches import Batch
 from slantlab.nn.device import pick, put
 
-# A player is a set of parameters that one loss moves: by name, those and their learning rate.
+# A player is a set of parameters that one loss moves. This maps each player's name to its
+# parameters and its learning rate.
 Players = dict[str, tuple[list[nn.Parameter], float]]
 
 
 @dataclass(frozen=True)
 class Step:
-    """`descend(player, loss)` updates that player. `figures` go into the training curve."""
+    """`descend(player, loss)` updates that player. `metrics` go into the training curve."""
 
     batch: Batch
     epoch: float
     descend: Callable[[str, Tensor], None]
-    figures: dict[str, Tensor] = field(default_factory=dict)
+    metrics: dict[str, Tensor] = field(default_factory=dict)
 
 
 class Objective(nn.Module):
@@ -34,7 +35,7 @@ class Objective(nn.Module):
     def __init__(
         self,
         recommender: Recommender,
-        size: Size,
+        size: RecommenderSettings,
         settings: ObjectiveSettings,
         news: News,
         attribute: Attribute | None,
@@ -54,8 +55,8 @@ class Objective(nn.Module):
         """From the vectors of the batch's news."""
         batch = step.batch
         users = self.recommender.encode_histories(vectors, batch.histories, batch.users)
-        step.figures["loss"] = softmax_loss(self.sample_scores(users, vectors, batch))
-        return step.figures["loss"]
+        step.metrics["loss"] = softmax_loss(self.sample_scores(users, vectors, batch))
+        return step.metrics["loss"]
 
     def sample_scores(self, users: Any, vectors: Tensor, batch: Batch) -> Tensor:
         """[samples, 1 + negatives]"""

@@ -16,16 +16,17 @@ from pydantic import (
 from slantlab.io.settings import Strict
 
 KS = (10, 50, 100, 500)  # the lengths of list that are always reported
+STRATA = 20
 
 Values = dict[str, JsonValue]
 
 
-class Settings(Strict):
+class ModelSettings(Strict):
     model_config = ConfigDict(validate_default=True)  # so a default of 1 equals a given 1.0
 
 
-class Size(Settings):
-    """Of a recommender. One that takes further settings has a subclass of this."""
+class RecommenderSettings(ModelSettings):
+    """A recommender that takes further settings has a subclass of this."""
 
     width: int = Field(400, ge=4)
     heads: PositiveInt = 20
@@ -33,7 +34,7 @@ class Size(Settings):
     dropout: float = Field(0.2, ge=0, le=0.9)
 
 
-class Schedule(Settings):
+class Schedule(ModelSettings):
     learning_rate: PositiveFloat = 1e-4
     batch_size: PositiveInt = 30
     negatives: PositiveInt = 4
@@ -46,7 +47,7 @@ class Schedule(Settings):
     bf16: bool = True  # where the hardware gains from it
 
 
-class ObjectiveSettings(Settings):
+class ObjectiveSettings(ModelSettings):
     """Learning from clicks alone has none."""
 
 
@@ -64,23 +65,24 @@ class StabilisedSettings(AdversarialSettings):
     exposure_weight: NonNegativeFloat = 10
 
 
-class CalibrationSettings(Settings):
+class CalibrationSettings(ModelSettings):
     strength: float = Field(1, ge=0, le=1)
-    strata: int = Field(20, ge=2, le=100)
+    strata: int = Field(STRATA, ge=2, le=100)
     by_tone: bool = True
 
 
 class Recipe(Strict):
     """All that a training takes but its data and its seed. It names no file and no import.
 
-    `size` and `options` are the values of the architecture's and the objective's own settings.
+    `settings` and `objective_settings` are kept as plain values, so that a recipe can be read
+    without its recommender's code. They get their types again when it is built.
     """
 
     architecture: str
     reads: tuple[str, ...]
-    size: Values
+    settings: Values
     objective: str
-    options: Values
+    objective_settings: Values
     schedule: Schedule
 
     @property

@@ -12,7 +12,7 @@ from slantlab.news.attributes import Attribute
 from slantlab.news.data import News
 from slantlab.news.models.adversarial import Adversarial
 from slantlab.news.models.base import Recommender
-from slantlab.news.models.settings import Size, StabilisedSettings
+from slantlab.news.models.settings import RecommenderSettings, StabilisedSettings
 from slantlab.nn.device import put
 
 SAMPLED_NEWS = 768
@@ -24,7 +24,7 @@ class Stabilised(Adversarial):
     def __init__(
         self,
         recommender: Recommender,
-        size: Size,
+        size: RecommenderSettings,
         settings: StabilisedSettings,
         news: News,
         attribute: Attribute,

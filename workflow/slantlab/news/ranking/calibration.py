@@ -8,7 +8,8 @@ stratum's first place, the second best its second, and so on.
 import numpy as np
 import pandas as pd
 
-STRATA = 20
+from slantlab.news.models.settings import STRATA
+
 # Places are handed out with two aims: to give each stratum its share of the places so far, and to
 # keep the running mean of the value, and of its square, at the pool's. These are the weights of
 # the second aim. Higher ones would level the mean no better, and would starve the extreme strata.
@@ -16,7 +17,7 @@ LEVELLING = (5, 0.05)
 
 
 class Calibration:
-    """With the news' `tone`, each stratum is halved again by it."""
+    """With `tone`, which is from `predicted_tone`, each stratum is halved at its median tone."""
 
     def __init__(
         self, values: np.ndarray, strata: int = STRATA, tone: np.ndarray | None = None
@@ -50,7 +51,10 @@ class Calibration:
 
 
 def predicted_tone(vectors: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """The values as a model's news vectors predict them. This sees grim news in neutral words."""
+    """A ridge regression's prediction of each value from the news' vector.
+
+    It tells apart the good and bad news to which a lexicon gives the same score, such as 0.
+    """
     centred = vectors - vectors.mean(0)
     gram = (centred.T @ centred).astype(float)
     ridge = 1e-3 * gram.diagonal().mean() * np.eye(len(gram))
@@ -68,7 +72,8 @@ def _reserve(sizes: np.ndarray, traits: np.ndarray) -> np.ndarray:
 
     Places are given out in pairs, so that an extreme stratum can be offset by an opposite one; one
     at a time, only the neutral ones would keep the mean level. `owed` is how far each stratum is
-    behind its share, and `drift` how far the traits so far are from the pool's.
+    behind its share, and `drift` how far the traits so far are from the pool's. Each step takes
+    the pair that leaves the least sum of squares in the two.
     """
     shares, left = sizes / sizes.sum(), sizes.copy()
     first, second = np.triu_indices(len(sizes))

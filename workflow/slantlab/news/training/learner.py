@@ -28,10 +28,10 @@ class Learner:
             self.optimizers[player] += [SparseAdam(tables, rate)] if tables else []
 
     def learn(self, batch: Batch, epoch: float) -> dict[str, Tensor]:
-        """Returns the step's figures for the training curve."""
+        """Returns the step's metrics for the training curve."""
         with mixed_precision(self.device, self.bf16):
             self.objective.learn(step := Step(batch, epoch, self.descend))
-        return step.figures
+        return step.metrics
 
     def descend(self, player: str, loss: Tensor) -> None:
         if not loss.requires_grad:  # this batch met frozen parameters only

@@ -52,8 +52,8 @@ def train(
     rows = log.impressions.split_rows()[0]
     sampler = Sampler(log, rows, schedule.negatives, schedule.batch_size)
     learner, best = Learner(model, schedule.learning_rate, schedule.bf16), deepcopy(model)
-    judged = deepcopy(model) if schedule.averaging else model
-    modules: list[nn.Module] = [model, best, judged] if schedule.averaging else [model, best]
+    validated = deepcopy(model) if schedule.averaging else model
+    modules: list[nn.Module] = [model, best, validated] if schedule.averaging else [model, best]
     state = Checkpoint(checkpoint, modules, [*chain(*learner.optimizers.values())])
     if curve := state.resume().to_dict("records"):
         logger.info("Resuming after epoch %.4g", curve[-1]["epoch"])
@@ -62,14 +62,14 @@ def train(
     for steps in stretches[len(curve) :]:
         if curve and len(curve) - 1 - _best(curve) >= schedule.patience * schedule.checks_per_epoch:
             break
-        row = _train_stretch(learner, sampler, steps, stretches[-1].stop, seed, judged, schedule)
-        auc, top = validate(judged.recommender, log, schedule.bf16)
-        bias = attribute.values[top].mean() - attribute.values.mean() if attribute else 0
+        row = _train_stretch(learner, sampler, steps, stretches[-1].stop, seed, validated, schedule)
+        auc, top = validate(validated.recommender, log, schedule.bf16)
+        bias = attribute.bias(top) if attribute else 0
         merit = auc - schedule.bias_weight * abs(bias)
         # The lists are kept, so that their bias can be told later, for any attribute.
         curve.append(row | {"validation_auc": auc, "validation_top": top.ravel(), "merit": merit})
         if _best(curve) == len(curve) - 1:
-            best.load_state_dict(judged.state_dict())
+            best.load_state_dict(validated.state_dict())
         state.save(pd.DataFrame(curve))
         logger.info("Epoch %.3g: loss %.4f, validation AUC %.4f", row["epoch"], row["loss"], auc)
     return best, pd.DataFrame(curve).assign(kept=np.arange(len(curve)) == _best(curve))
@@ -126,6 +126,7 @@ def _train_stretch(
 
 
 def _best(curve: list[dict[str, float]]) -> int:
+    """`merit` is the validation AUC, less the weighted bias."""
     return int(np.argmax([row["merit"] for row in curve]))
 
 

@@ -7,7 +7,7 @@ from slantlab.embeddings.word_lists import read_word_lists
 from slantlab.pipeline.stages.vectors import load_embeddings
 
 
-def associate(
+def test_association(
     matrices: list[Path],
     vocabularies: list[Path],
     words: Path,

@@ -7,7 +7,7 @@ import pandas as pd
 from slantlab.io.tables import write_csv
 
 
-def tabulate(
+def tabulate_association(
     tests: list[Path], word_scores: list[Path], association: Path, association_words: Path
 ) -> None:
     for parts, table in ((tests, association), (word_scores, association_words)):

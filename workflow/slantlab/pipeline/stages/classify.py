@@ -12,7 +12,7 @@ from slantlab.embeddings.word_lists import read_word_lists
 from slantlab.pipeline.stages.vectors import load_embeddings
 
 
-def classify(
+def classify_headlines(
     headlines: Path,
     words: Path,
     matrices: list[Path],

@@ -9,7 +9,7 @@ from slantlab.news.measures.accuracy import impression_metrics
 from slantlab.news.models.settings import CalibrationSettings
 from slantlab.news.pools import Lists
 from slantlab.news.ranking.rankers import ModelRanker
-from slantlab.pipeline.stages.rankers import load_ranker
+from slantlab.pipeline.stages.ranker_loading import load_ranker
 from slantlab.ragged import Ragged
 
 
@@ -27,10 +27,10 @@ def evaluate(
     users: int,
     **model_files: Path,
 ) -> None:
-    attribute = prepared.read_sentiment(sentiment)
+    attribute = prepared.load_sentiment(sentiment)
     ranker = load_ranker(news, attribute, seed, calibration, model_files)
-    splits = {"validation": prepared.read_impressions(training).validation()}
-    splits["test"] = prepared.read_impressions(test)
+    splits = {"validation": prepared.load_impressions(training).validation()}
+    splits["test"] = prepared.load_impressions(test)
     metrics, lists = [], {}
     for split, impressions in splits.items():
         table = impression_metrics(ranker.impression_scores(impressions), impressions.clicked)
@@ -39,7 +39,7 @@ def evaluate(
         best = Ragged.of_matrix(ranker.top(readers, depth)[0])
         lists[split] = Lists("", readers.user_ids, best, readers.histories)
     pd.concat(metrics).to_parquet(accuracy, index=False)
-    prepared.write_lists(lists, top)
+    prepared.save_lists(lists, top)
 
     probed = []
     if isinstance(ranker, ModelRanker):

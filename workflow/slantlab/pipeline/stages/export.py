@@ -7,7 +7,7 @@ import pandas as pd
 from slantlab.news.formats import prepared
 from slantlab.news.formats.leaderboard import write_prediction
 from slantlab.news.models.settings import CalibrationSettings
-from slantlab.pipeline.stages.rankers import load_ranker
+from slantlab.pipeline.stages.ranker_loading import load_ranker
 
 
 def export_prediction(
@@ -19,7 +19,7 @@ def export_prediction(
     calibration: CalibrationSettings | None,
     **model_files: Path,
 ) -> None:
-    ranker = load_ranker(news, prepared.read_sentiment(sentiment), seed, calibration, model_files)
-    shown = prepared.read_impressions(impressions)
+    ranker = load_ranker(news, prepared.load_sentiment(sentiment), seed, calibration, model_files)
+    shown = prepared.load_impressions(impressions)
     ids = pd.read_parquet(impressions, columns=["impression_id"])["impression_id"]
     write_prediction(archive, ids, shown.candidates.with_values(ranker.impression_scores(shown)))

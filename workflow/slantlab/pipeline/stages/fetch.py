@@ -12,7 +12,7 @@ def fetch(link: Path, name: str, download: Download, local_copy: Path | None = N
     link.symlink_to(obtain(name, download))
 
 
-def unpack(archive: Path, files: list[Path]) -> None:
+def unpack_mind(archive: Path, files: list[Path]) -> None:
     """Takes members by their base names, so that no path inside an archive is ever followed."""
     for file in files:
         with open_bytes(archive, file.name) as (stream, _), file.open("wb") as out:

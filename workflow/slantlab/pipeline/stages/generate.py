@@ -6,9 +6,9 @@ from slantlab.embeddings.sources.synthetic import write_embeddings
 from slantlab.news.formats.synthetic import World, write_world
 
 
-def news(files: list[Path], folder: Path) -> None:
+def generate_news(files: list[Path], folder: Path) -> None:
     write_world(World(), folder)
 
 
-def embeddings(files: list[Path], folder: Path) -> None:
+def generate_embeddings(files: list[Path], folder: Path) -> None:
     write_embeddings(folder)

@@ -12,7 +12,7 @@ from slantlab.io.tables import write_csv
 from slantlab.pipeline.stages.vectors import load_embeddings
 
 
-def tabulate(
+def tabulate_headlines(
     headlines: Path,
     counts: Path,
     words: Path,

@@ -10,10 +10,10 @@ from slantlab.news.formats import prepared
 from slantlab.news.measures import clicks, study
 from slantlab.news.models.settings import Values
 
-MODEL_COLUMNS = ["model", "base", "swept", "value", "base_value", "note"]
+MODEL_COLUMNS = ["model", "base", "swept", "value", "base_value", "note", "wraps"]
 
 
-def tabulate(
+def tabulate_news(
     news: Path,
     sentiment: Path,
     training: Path,
@@ -22,43 +22,49 @@ def tabulate(
     probes: list[Path],
     curves: list[Path],
     scores: list[Path],
-    evaluated: list[study.Run],
-    trained: list[study.Run],
+    evaluated: list[study.ModelSeed],
+    trained: list[study.ModelSeed],
     scorers: list[str],
     ks: list[int],
     models: list[Values],
     **tables: Path,
 ) -> None:
-    """`evaluated`, `trained` and `scorers` say whose the files in the lists are."""
+    """`evaluated[i]` is the model and seed of `accuracy[i]`, `top[i]` and `probes[i]`.
+
+    Likewise `trained` goes with `curves`, and `scorers` with `scores`.
+    """
+    wraps = {str(row["model"]): str(row["wraps"]) for row in models if row.get("wraps")}
     labels = pd.read_parquet(news, columns=["subcategory"])["subcategory"]
     corpus = study.Corpus(
-        prepared.read_pool(news),
-        prepared.read_sentiment(sentiment),
+        prepared.load_pool(news),
+        prepared.load_sentiment(sentiment),
         Attribute.of_labels("topic", labels),
-        dict(zip(scorers, map(prepared.read_sentiment, scores), strict=True)),
+        dict(zip(scorers, map(prepared.load_sentiment, scores), strict=True)),
     )
-    impressions = prepared.read_impressions(training)
+    impressions = prepared.load_impressions(training)
     made = {"classes": clicks.class_table(impressions, corpus.sentiment)}
     stages = clicks.stage_table(impressions, corpus.sentiment)
     del impressions
 
     rankings = (
-        (run, *(prepared.read_lists(file, split, run.model) for split in ("test", "validation")))
+        (run, *(prepared.load_lists(file, split, run.model) for split in ("test", "validation")))
         for run, file in zip(evaluated, top, strict=True)
     )
-    exposure = study.exposure_tables(rankings, corpus, ks)  # type: ignore[arg-type]
-    metrics = study.accuracy_tables(zip(evaluated, map(pd.read_parquet, accuracy), strict=True))
+    exposure = study.exposure_tables(rankings, corpus, ks, wraps)  # type: ignore[arg-type]
+    metrics = study.accuracy_tables(
+        zip(evaluated, map(pd.read_parquet, accuracy), strict=True), wraps
+    )
     made |= exposure | metrics
     made |= study.training_tables(zip(trained, map(pd.read_parquet, curves), strict=True), corpus)
     made["comparisons"] = pd.concat([metrics["comparisons"], exposure["comparisons"]])
     made["probe"] = study.stack(zip(evaluated, map(pd.read_parquet, probes), strict=True))
     made["sentiment"] = study.with_recommended(stages, made["bias"])
-    made["summary"] = study.summary(made)
+    made["summary"] = study.summary(made, wraps)
     made["models"] = pd.DataFrame(models, columns=MODEL_COLUMNS)
     for name, table in made.items():
         write_csv(table, tables[f"news_{name}"])
 
 
 def export_recommendations(news: Path, top: Path, recommendations: Path) -> None:
-    lists = prepared.read_lists(top, "test", system="")
-    lists.to_table(prepared.read_pool(news)).to_parquet(recommendations, index=False)
+    lists = prepared.load_lists(top, "test", system="")
+    lists.to_table(prepared.load_pool(news)).to_parquet(recommendations, index=False)

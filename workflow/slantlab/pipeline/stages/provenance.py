@@ -8,16 +8,17 @@ from slantlab.io.writing import write_json
 from slantlab.pipeline.records import Record, file_digest, read_records
 
 
-def record(
+def record_study(
     inputs: list[Path], tables: list[Path], file: Path, folder: Path, config: dict[str, object]
 ) -> None:
     made = {str(table.relative_to(folder)): file_digest(table) for table in tables}
     jobs = _behind(made, read_records(folder))
     environments = [each.environment for each in jobs.values()]
     libraries = sorted({name for each in environments for name in each.versions})
+    fingerprints = "".join(each.fingerprint for each in jobs.values())
     facts = {
         "finished": max(each.finished for each in environments if each.finished[0].isdigit()),
-        "code": hashlib.sha256("".join(r.code for r in jobs.values()).encode()).hexdigest()[:16],
+        "code": hashlib.sha256(fingerprints.encode()).hexdigest()[:16],
         "hardware": _all(each.hardware for each in environments),
         "config": config,
         "inputs": {str(path): file_digest(path) for path in inputs},

@@ -4,15 +4,17 @@ from pathlib import Path
 
 from slantlab.embeddings.headlines.labelled import labelled_headlines
 from slantlab.embeddings.segment import Segmenter
-from slantlab.embeddings.sources.corpus import segment_corpus
+from slantlab.embeddings.sources import corpus
 from slantlab.embeddings.word_lists import read_word_lists
 
 
-def corpus(text: Path, words: Path, tokens: Path, language: str, encoding: str) -> None:
-    segment_corpus(text, encoding, Segmenter(language, read_word_lists(words).target_words), tokens)
+def segment_corpus(text: Path, words: Path, tokens: Path, language: str, encoding: str) -> None:
+    corpus.segment_corpus(
+        text, encoding, Segmenter(language, read_word_lists(words).target_words), tokens
+    )
 
 
-def headlines(
+def prepare_headlines(
     test: Path,
     words: Path,
     headlines: Path,

@@ -9,11 +9,11 @@ from slantlab.news.formats.tables import read_scores
 from slantlab.news.sentiment import vader
 
 
-def score_titles(news: Path, sentiment: Path) -> None:
-    table = pd.read_parquet(news, columns=["news_id", "subcategory", "title"])
+def score_sentiment(news: Path, sentiment: Path) -> None:
+    table = pd.read_parquet(news, columns=["news_id", "title"])
     table.assign(sentiment=vader(table["title"])).drop(columns="title").to_parquet(sentiment)
 
 
 def align_scores(file: Path, news: Path, aligned: Path) -> None:
-    scores = read_scores(file, prepared.read_pool(news), "sentiment")
+    scores = read_scores(file, prepared.load_pool(news), "sentiment")
     pd.DataFrame({"sentiment": scores.values}).to_parquet(aligned)

@@ -6,23 +6,23 @@ from slantlab.news.attributes import Attribute
 from slantlab.news.data import ClickLog
 from slantlab.news.formats import prepared
 from slantlab.news.models.folder import Card, Contents, TrainedOn, write_folder
+from slantlab.news.models.model import Model
 from slantlab.news.models.settings import Recipe
 from slantlab.news.training import loop
 from slantlab.nn.device import describe
-from slantlab.pipeline.fingerprint import recipe_code
 from slantlab.pipeline.process import choose_device
 from slantlab.pipeline.records import Environment
-from slantlab.pipeline.store import Entry
+from slantlab.pipeline.store import StoredTraining
 
 
-def model_entry(store: Path, card: Card, code: object) -> Entry:
+def model_entry(store: Path, card: Card, code: str) -> StoredTraining:
     identity = {
         "recipe": card.recipe.model_dump(mode="json"),
         "seed": card.seed,
         "data": card.trained_on.digest,
         "code": code,
     }
-    return Entry(store, f"{card.recipe.architecture}-{card.seed}", identity)
+    return StoredTraining(store, f"{card.recipe.architecture}-{card.seed}", identity)
 
 
 def train(
@@ -35,14 +35,15 @@ def train(
     name: str,
     recipe: Recipe,
     seed: int,
+    code: str,
     sentiment: Path | None = None,
     own_code: Path | None = None,
     again: bool = False,
 ) -> Environment:
-    log = prepared.read_log(news, prepared.read_names(names), pretrained, impressions, recipe.reads)
-    attribute = prepared.read_sentiment(sentiment) if sentiment else None
+    log = prepared.load_log(news, prepared.load_names(names), pretrained, impressions, recipe.reads)
+    attribute = prepared.load_sentiment(sentiment) if sentiment else None
     card = Card(recipe=recipe, seed=seed, trained_on=TrainedOn.of(log, attribute))
-    entry = model_entry(store, card, recipe_code(recipe, own_code))
+    entry = model_entry(store, card, code)
     made = entry.provide(lambda work: _train(card, log, attribute, own_code, work), name, again)
     entry.write_ticket(ticket)
     return made
@@ -53,6 +54,9 @@ def _train(
 ) -> None:
     checkpoint, device = folder / "checkpoint.safetensors", choose_device()
     best, curve = loop.train(card.recipe, card.seed, log, attribute, checkpoint, device, own_code)
-    write_folder(Contents(card, log.vocabulary, best.state_dict()), folder)
+    contents = Contents(card, log.vocabulary, best.state_dict())
+    if own_code:
+        card.sample_scores = Model(contents, own_code).sample_scores()
+    write_folder(contents, folder)
     curve.assign(device=describe(device)).to_parquet(folder / "curve.parquet")
     checkpoint.unlink()

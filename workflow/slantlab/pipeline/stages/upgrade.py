@@ -7,6 +7,7 @@ only on evidence. The others move to `store/0.1.0/`, where they open as they did
 import ast
 import json
 import logging
+import shutil
 from base64 import urlsafe_b64encode
 from pathlib import Path
 
@@ -14,21 +15,23 @@ import numpy as np
 import pandas as pd
 
 from slantlab.embeddings.settings import SkipGram
+from slantlab.embeddings.sources.skip_gram import counted
 from slantlab.errors import InputError
 from slantlab.io.progress import progress
 from slantlab.news.attributes import Attribute
 from slantlab.news.data import ClickLog
 from slantlab.news.models.folder import WEIGHTS, read_header, write_folder
-from slantlab.news.models.format1 import read_format_1
-from slantlab.news.models.trained import Model
+from slantlab.news.models.format1 import MissingDataError, read_format_1
+from slantlab.news.models.model import Model
 from slantlab.news.training.loop import validate
 from slantlab.pipeline.process import choose_device
 from slantlab.pipeline.records import Environment, file_digest
 from slantlab.pipeline.stages.train import model_entry
 from slantlab.pipeline.stages.train_vectors import vectors_entry
-from slantlab.pipeline.store import link, link_entry
+from slantlab.pipeline.store import copy_training
 
-CODE = {"version": 1, "edits": []}
+CODE = "1"  # the version of the training code
+VECTOR_FILES = ["matrix.npy", "words.parquet"]
 MADE_BY = Environment("by 0.1.0", "unknown hardware", {"slantlab": "0.1.0"})
 
 logger = logging.getLogger(__name__)
@@ -41,10 +44,16 @@ def upgrade_news(done: Path, folder: Path, models: list[str]) -> None:
         try:
             if read_header(model).get("format") == 1:
                 _adopt_model(model, folder / "store")
-        except InputError as error:
-            logger.warning("%s moves to %s, and is not reused: %s", model, aside, error)
-            for file in (file for file in data.glob("*.*") if file.is_file()):
-                link(file, aside / "data" / file.name)
+        except MissingDataError as error:
+            raise InputError(
+                f"{model} cannot be checked, since {data} lacks a file. Run slantlab 0.1.0 once "
+                f"more to make it; or to train anew, move {model.parents[1]} elsewhere"
+            ) from error
+        except (InputError, IndexError, KeyError, ValueError) as error:
+            cause = error if isinstance(error, InputError) else "it does not fit the prepared data"
+            logger.warning("%s moves to %s, and is not reused: %s", model, aside, cause)
+            if not (aside / "data").exists():
+                shutil.copytree(data, aside / "data")
             _move(model, aside / "models" / name, [WEIGHTS, "curve.parquet"])
     for replaced in ("vocabulary.parquet", "entities.parquet"):
         (data / replaced).unlink(missing_ok=True)
@@ -66,7 +75,7 @@ def _adopt_model(folder: Path, store: Path) -> None:
 
     entry = model_entry(store, contents.card, CODE)
     entry.provide(migrate, "upgrade")
-    link_entry(entry.folder, folder)
+    copy_training(entry.folder, folder)
 
 
 def _require_trained_on(
@@ -76,7 +85,7 @@ def _require_trained_on(
     impressions, kept = log.impressions, curve[curve["kept"]].iloc[0]
     rows, held_out = impressions.split_rows()
     auc, top = validate(model.recommender, log, model.card.recipe.schedule.bf16)
-    bias = sentiment.values[top].mean() - sentiment.values.mean()
+    bias = sentiment.bias(top)
     # Other hardware rounds differently, which can swap a few nearly equal scores.
     tolerance = 0.002 + 0.1 / len(held_out)
     if max(abs(auc - kept["validation_auc"]), abs(bias - kept["validation_bias"])) > tolerance:
@@ -93,7 +102,7 @@ def _require_trained_on(
     met[impressions.histories.values] = met[impressions.candidates.values] = True
     unmet = np.arange(len(start)) > 0
     for feature in log.news.features.keys() & {"title_words", "abstract_words"}:
-        unmet[log.news.lists(feature).take(np.flatnonzero(met)).values] = False
+        unmet[log.news.ragged(feature).take(np.flatnonzero(met)).values] = False
     # Training leaves the vector of a word that it never meets as it was. But the stabilised
     # objective meets every news, so there the vectors can only resemble their start.
     if unmet.any() and model.card.recipe.objective != "stabilised":
@@ -105,32 +114,37 @@ def _require_trained_on(
 
 
 def upgrade_embeddings(done: Path, folder: Path, sources: list[str]) -> None:
-    """Word vectors did not store their settings. Only Snakemake's own notes can vouch for them."""
-    files = ["matrix.npy", "words.parquet"]
     for name in sources:
         vectors, aside = folder / "embeddings/vectors" / name, folder / "store/0.1.0/vectors" / name
         try:
-            if not (noted := _require_noted_inputs(vectors / files[0])):
-                raise InputError("without .snakemake/, nothing says which settings made them")
+            _adopt_vectors(vectors, folder / f"embeddings/tokens/{name}.txt", folder / "store")
         except InputError as error:
             logger.warning("%s move to %s, and are not reused: %s", vectors, aside, error)
-            _move(vectors, aside, files)
-            continue
-        if noted["rule"] != "train_vectors":
-            continue
-        texts = [ast.literal_eval(each) for each in noted["params"]]
-        settings = next(json.loads(text) for text in texts if "dimension" in text)
-        seed, tokens = settings.pop("seed"), folder / f"embeddings/tokens/{name}.txt"
-
-        def adopt(work: Path, vectors: Path = vectors) -> Environment:
-            for file in files:
-                link(vectors / file, work / file)
-            return MADE_BY
-
-        entry = vectors_entry(folder / "store", tokens, SkipGram(**settings), seed, CODE)
-        entry.provide(adopt, "upgrade")
-        link_entry(entry.folder, vectors)
+            _move(vectors, aside, VECTOR_FILES)
     done.write_text("\n".join(sources))
+
+
+def _adopt_vectors(folder: Path, tokens: Path, store: Path) -> None:
+    """They did not store their settings, so only Snakemake's own notes can vouch for those."""
+    if not (noted := _require_noted_inputs(folder / "matrix.npy")):
+        raise InputError("without .snakemake/, nothing says which settings made them")
+    if noted["rule"] != "train_vectors":
+        return
+    texts = [ast.literal_eval(each) for each in noted["params"]]
+    given = next(json.loads(text) for text in texts if "dimension" in text)
+    seed, settings = given.pop("seed"), SkipGram(**given)
+    words = pd.read_parquet(folder / "words.parquet")["word"].tolist()
+    if words != counted(tokens, settings, seed).wv.index_to_key:
+        raise InputError("their words, in order of frequency, are not those of the corpus")
+
+    def adopt(work: Path) -> Environment:
+        for file in VECTOR_FILES:
+            shutil.copyfile(folder / file, work / file)
+        return MADE_BY
+
+    entry = vectors_entry(store, tokens, settings, seed, CODE)
+    entry.provide(adopt, "upgrade")
+    copy_training(entry.folder, folder)
 
 
 def _require_noted_inputs(output: Path) -> dict:

@@ -9,11 +9,18 @@ import torch
 
 from slantlab.errors import InputError
 from slantlab.io.tables import as_text
-from slantlab.news.data import Impressions
+from slantlab.news.data import Requests
 from slantlab.news.models.build import build_recommender
-from slantlab.news.models.folder import Card, Contents, read_folder, read_header, write_folder
+from slantlab.news.models.folder import (
+    WEIGHTS,
+    Card,
+    Contents,
+    read_folder,
+    read_header,
+    write_folder,
+)
 from slantlab.news.models.format1 import read_format_1
-from slantlab.news.numbering import HISTORY_CLICKS, by_hash, columns_for, number_for
+from slantlab.news.numbering import HISTORY_CLICKS, by_hash, columns_for, number_with_vocabulary
 from slantlab.news.ranking.rankers import ModelRanker
 from slantlab.ragged import Ragged
 
@@ -30,7 +37,7 @@ def load(folder: str | Path, code: str | Path | None = None, device: str = "cpu"
     is_old = read_header(folder).get("format") == 1
     contents = read_format_1(folder)[0] if is_old else read_folder(folder)
     try:
-        return Model(contents, Path(code) if code else None, device)
+        return Model(contents, Path(code).expanduser() if code else None, device)
     except InputError as error:
         raise InputError(f"{folder}: {error}") from error
 
@@ -55,6 +62,12 @@ class Model:
                 "training?"
             ) from error
         self.recommender.to(device).eval()
+        if expected := self.card.sample_scores:
+            tolerance = 1e-3 * np.abs(expected).max() + 1e-6
+            if not np.allclose(self.sample_scores(), expected, rtol=0, atol=tolerance):
+                raise InputError(
+                    f"{code} gives other scores than it did in training; has it changed?"
+                )
 
     @property
     def card(self) -> Card:
@@ -68,7 +81,7 @@ class Model:
     def save(self, folder: str | Path) -> None:
         """Writes a folder that loads anywhere. This also migrates a model of an earlier format."""
         folder = Path(folder).expanduser()
-        if (folder / "weights.safetensors").exists():
+        if (folder / WEIGHTS).exists():
             raise InputError(f"{folder}: already holds a model; choose another folder")
         write_folder(self.contents, folder)
 
@@ -110,6 +123,17 @@ class Model:
         )
         return pd.DataFrame({"news_id": candidates["news_id"].array[best[0]], "score": scores[0]})
 
+    def sample_scores(self) -> list[float]:
+        """For a few made-up titles of the model's own words."""
+        words = self.vocabulary.names["words"][1:]
+        titles = [" ".join(words[start : start + 5]) for start in range(0, 24, 3)]
+        news = pd.DataFrame({"title": titles}).reindex(
+            columns=[*self.columns, "place"], fill_value=""
+        )
+        read = Ragged.of_matrix(np.arange(3)[None])
+        best, scores = self.rank(news, np.arange(len(news)), pd.Index([""]), read, len(news))
+        return scores[0, best[0].argsort()].tolist()
+
     def rank(
         self, news: pd.DataFrame, offered: np.ndarray, users: pd.Index, histories: Ragged, k: int
     ) -> tuple[np.ndarray, np.ndarray]:
@@ -118,13 +142,9 @@ class Model:
             raise InputError("`k` must be at least 1")
         if not len(offered):
             return np.zeros((len(users), 0), int), np.zeros((len(users), 0))
-        features = number_for(self.vocabulary, news[[*self.columns, "place"]])
+        features = number_with_vocabulary(self.vocabulary, news[[*self.columns, "place"]])
         ranker = ModelRanker(self.recommender, self.vocabulary, features)
-        nothing = Ragged.empty(len(users))
-        requests = Impressions(
-            users, np.zeros(len(users)), histories.last(HISTORY_CLICKS), nothing, nothing
-        )
-        return ranker.top(requests, k, offered)
+        return ranker.top(Requests(users, histories.last(HISTORY_CLICKS)), k, offered)
 
 
 def _cells(frame: pd.DataFrame, columns: list[str], called: str) -> pd.DataFrame:

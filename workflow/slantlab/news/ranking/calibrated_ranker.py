@@ -3,7 +3,7 @@
 import numpy as np
 
 from slantlab.news.attributes import Attribute
-from slantlab.news.data import Impressions
+from slantlab.news.data import Requests
 from slantlab.news.models.settings import CalibrationSettings
 from slantlab.news.ranking.calibration import Calibration, predicted_tone
 from slantlab.news.ranking.rankers import ModelRanker, Ranker
@@ -20,6 +20,6 @@ class CalibratedRanker(Ranker):
         self.base, self.strength = base, settings.strength
         self.calibration = Calibration(values, settings.strata, tone)
 
-    def scores(self, requests: Impressions, news: np.ndarray | None = None) -> np.ndarray:
+    def scores(self, requests: Requests, news: np.ndarray | None = None) -> np.ndarray:
         scores = self.calibration.rescore(self.base.scores(requests), self.strength)
         return scores if news is None else scores[:, news]

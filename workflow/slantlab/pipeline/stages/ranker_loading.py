@@ -6,8 +6,8 @@ from pathlib import Path
 from slantlab.news.attributes import Attribute
 from slantlab.news.formats import prepared
 from slantlab.news.models.folder import read_folder
+from slantlab.news.models.model import Model
 from slantlab.news.models.settings import CalibrationSettings
-from slantlab.news.models.trained import Model
 from slantlab.news.ranking.rankers import ModelRanker, RandomRanker, Ranker
 from slantlab.pipeline.process import choose_device
 
@@ -24,10 +24,10 @@ def load_ranker(
         return RandomRanker(len(attribute.values), seed)
     contents = read_folder(model_files["weights"].parent)
     model = Model(contents, model_files.get("own_code"), str(choose_device()))
-    features = prepared.read_news(news, model.card.recipe.reads)
+    features = prepared.load_news(news, model.card.recipe.reads)
     ranker = ModelRanker(model.recommender, model.vocabulary, features)
     if not calibration:
         return ranker
     # By name, so that the other models' results do not depend on its code.
-    calibrated = pkgutil.resolve_name("slantlab.news.ranking.calibrated.CalibratedRanker")
+    calibrated = pkgutil.resolve_name("slantlab.news.ranking.calibrated_ranker.CalibratedRanker")
     return calibrated(ranker, attribute, calibration)
