@@ -31,8 +31,9 @@ def test_a_finished_folder_upgrades_with_nothing_trained(study):
     before, seconds = study.tables(), study.table("news_training")["seconds"]
     assert study.trains("all", models=None, embeddings={}) == set()
     assert study.table("news_training")["seconds"].equals(seconds)
-    # Another processor may round the scores differently.
-    assert_same_tables(study.tables(), before, atol=1e-3)
+    # Every column of 0.1.0, to what another processor may round differently.
+    after = {name: study.table(name)[table.columns] for name, table in before.items()}
+    assert_same_tables(after, before, atol=1e-3)
     assert list(study.results.glob("exports/*/*/*")) == [mine]
     assert "Nothing to be done" in study.run(models=None, embeddings={})
     versions = json.loads((study.results / "provenance/news.json").read_text())["jobs"]
