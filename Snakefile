@@ -17,6 +17,8 @@ include: "workflow/rules/upgrade.smk"
 if NEWS:
 
     include: "workflow/rules/news_data.smk"
+    include: "workflow/rules/news_log.smk"
+    include: "workflow/rules/news_attributes.smk"
     include: "workflow/rules/news_models.smk"
 
 

@@ -167,7 +167,7 @@ def compare(data):
 
 
 def prepare(data):
-    from slantlab.pipeline.stages.prepare import prepare_impressions
+    from slantlab.pipeline.stages.log import prepare_impressions
 
     files = (
         data.mind / "train/behaviors.tsv",
@@ -175,6 +175,16 @@ def prepare(data):
         data.scratch / "log.parquet",
     )
     return timed(prepare_impressions, *files, True)
+
+
+def prepare_table(data):
+    from slantlab.pipeline.stages.log import prepare_log_table
+
+    log, histories = (data.log_tables / f"{name}.csv" for name in ("log", "histories"))
+    made = (data.scratch / name for name in ("train.parquet", "test.parquet", "facts.json"))
+    return timed(
+        prepare_log_table, log, data.prepared / "news.parquet", *made, None, "utf-8", histories
+    )
 
 
 def headlines(data):
@@ -263,6 +273,7 @@ CASES = {
     "read_glove": (read_glove, None),
     "compare": (compare, None),
     "prepare": (prepare, None),
+    "prepare_table": (prepare_table, None),
     "textcnn": (textcnn, textcnn_padded),
     "noop": (noop, None),
     "import": (import_package, None),

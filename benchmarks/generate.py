@@ -1,12 +1,15 @@
 """Files with the sizes and skew of MINDlarge, GloVe and the Chinese vectors, but no meaning."""
 
 import json
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.csv as arrow_csv
 
 from slantlab.io.yaml_files import write_yaml
+from slantlab.news.formats.mind import read_impressions
 from slantlab.news.formats.synthetic import MOODS
 from slantlab.ragged import Ragged
 
@@ -133,3 +136,33 @@ def write_prediction(path, behaviors):
             fields = line.split("\t")
             ranks = rng.permutation(len(fields[4].split())) + 1
             file.write(f"{fields[0]} [{','.join(map(str, ranks.tolist()))}]\n")
+
+
+def write_log_tables(folder, mind):
+    """A MIND folder as log.csv, with a row for each candidate, and histories.csv.
+
+    The log is shuffled within stretches of some million rows.
+    """
+    folder.mkdir()
+    rng, seen, writers = np.random.default_rng(0), set(), {}
+    chunks = (c for split in SPLITS for _, c in read_impressions(mind / split / "behaviors.tsv"))
+
+    def write(name, table):
+        if name not in writers:
+            plain = arrow_csv.WriteOptions(quoting_style="none")
+            writers[name] = arrow_csv.CSVWriter(folder / name, table.schema, write_options=plain)
+        writers[name].write(table)
+
+    def exploded(table, columns, lists):
+        rows = table.select(columns).take(pc.list_parent_indices(table[lists]))
+        return rows.append_column("news_id", pc.list_flatten(table[lists]))
+
+    while some := list(islice(chunks, 8)):
+        table = pa.concat_tables(some).combine_chunks()
+        log = exploded(table, ["impression_id", "user_id", "time"], "candidates")
+        log = log.append_column("clicked", pc.list_flatten(table["clicked"]).cast(pa.int8()))
+        write("log.csv", log.take(rng.permutation(len(log))))
+        is_new = [not (user in seen or seen.add(user)) for user in table["user_id"].to_pylist()]
+        write("histories.csv", exploded(table.filter(is_new), ["user_id"], "history"))
+    for writer in writers.values():
+        writer.close()

@@ -56,6 +56,13 @@ class Inputs:
         return self.results / "news/data"
 
     @property
+    def log_tables(self):
+        assert self.prepared  # the case numbers the log by the prepared news
+        return made(
+            self.scratch / "tables", lambda path: generate.write_log_tables(path, self.mind)
+        )
+
+    @property
     def model(self):
         self.run((folder := self.results / "news/models/nrms/0") / "weights.safetensors")
         return folder

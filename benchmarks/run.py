@@ -15,6 +15,7 @@ TABLE = Path("results/bench.csv")
 NEEDS = {
     "recommend": "model",
     "recommend_one": "model",
+    "prepare_table": "log_tables",
     "score": "prediction",
     "read_vectors": "vectors",
     "read_glove": "glove",

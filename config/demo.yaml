@@ -5,6 +5,7 @@ news:
   data: synthetic
   word_vectors: synthetic
   triples: synthetic
+  attributes: [category, popularity]
   preset: quick
   seeds: [0, 1]
   strengths: [0.5]

@@ -7,6 +7,7 @@ dependencies:
   - pip
   - pip:
       - gensim==4.4.0
+      - huggingface-hub==2.9.0
       - jieba==0.42.1
       - jinja2==3.1.6
       - matplotlib==3.11.2
@@ -15,8 +16,10 @@ dependencies:
       - pandas==3.1.2
       - platformdirs==4.16.0
       - pooch==1.9.0
+      - py3langid==0.4.0
       - pyarrow==27.0.0
       - pydantic==2.14.4
+      - regex==2027.1.3
       - requests==2.34.2
       - ruamel.yaml==0.19.1
       - safetensors==0.8.0
@@ -24,4 +27,5 @@ dependencies:
       - scipy==1.17.1
       - statsmodels==0.15.0
       - torch==2.13.0
+      - transformers==5.27.1
       - vadersentiment==3.3.2

@@ -27,6 +27,7 @@ from slantlab.news.ranking.rankers import ModelRanker
 from slantlab.news.training.loop import train
 from slantlab.pipeline.news_config import NewsStudy
 from slantlab.pipeline.stages import prepare, sentiment
+from slantlab.pipeline.stages.log import prepare_impressions
 from slantlab.ragged import Ragged
 
 ROOT = Path(__file__).parents[1]
@@ -47,10 +48,11 @@ class Prepared:
         folder.mkdir(parents=True, exist_ok=True)
         self.mind, self.folder, self.graph = mind, folder, graph
         self.news, self.names = news, names = folder / "news.parquet", folder / "names.parquet"
-        prepare.prepare_news(sorted(mind.glob("*/news.tsv")), news, names)
-        sentiment.score_sentiment(news, folder / "sentiment")
+        prepare.prepare_news(sorted(mind.glob("*/news.tsv")), news, names, "mind", "utf-8")
+        scored = folder / "sentiment", folder / "scored_by"
+        sentiment.score_sentiment(news, *scored, "vader", None, "mind", "utf-8")
         for split in ("train", "dev"):
-            prepare.prepare_impressions(mind / split / "behaviors.tsv", news, folder / split, True)
+            prepare_impressions(mind / split / "behaviors.tsv", news, folder / split, True)
         prepare.align_words(news, names, folder / "words", vectors and mind / vectors)
         files = sorted(mind.glob("*/entity_embedding.vec"))
         prepare.align_entities(names, files, folder / "entities")

@@ -13,6 +13,7 @@ from slantlab.embeddings.sources.synthetic import write_embeddings
 from slantlab.embeddings.word_lists import Category, read_word_lists
 from slantlab.errors import InputError
 from slantlab.io.vectors import Vectors
+from slantlab.stats import holm
 
 
 @pytest.mark.parametrize("expect", ["negative", "positive", None])
@@ -37,9 +38,9 @@ def test_monte_carlo_takes_over_past_44_words(monkeypatch):
 
 
 def test_holm_on_a_hand_worked_case_with_a_gap():
-    corrected = permutation.holm(pd.Series([0.04, np.nan, 0.001, 0.03, 0.6, 0.7]))
+    corrected = holm(pd.Series([0.04, np.nan, 0.001, 0.03, 0.6, 0.7]))
     assert corrected.tolist() == pytest.approx([0.12, np.nan, 0.005, 0.12, 1, 1], nan_ok=True)
-    assert permutation.holm(pd.Series([np.nan])).isna().all()
+    assert holm(pd.Series([np.nan])).isna().all()
 
 
 def test_the_two_sided_placebo_test_allows_for_an_offset():

@@ -256,7 +256,10 @@ def test_changed_data_is_noticed_even_with_an_old_date(demo):
         os.utime(triples, (1e9, 1e9))
         assert demo.pending()[1] == {"kred/0"}
     with edited(demo.data / "dev/behaviors.tsv", "-0", "-1"):
-        assert demo.pending() == (NEWS_REPORTING | {"prepare_impressions", "evaluate"}, set())
+        assert demo.pending() == (
+            NEWS_REPORTING | {"prepare_impressions", "check_splits", "evaluate"},
+            set(),
+        )
     with edited(demo.folder / "other.csv", "N0,0", "N0,1"):
         assert demo.pending() == (NEWS_REPORTING | {"align_scores"}, set())
 

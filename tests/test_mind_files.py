@@ -15,6 +15,7 @@ from slantlab.io import files
 from slantlab.news.formats import mind, pretrained
 from slantlab.news.formats.prepared import load_impressions, load_names, load_sentiment
 from slantlab.pipeline.stages import prepare
+from slantlab.pipeline.stages.log import prepare_impressions
 from slantlab.pipeline.stages.sentiment import align_scores
 
 MENTION = {
@@ -38,8 +39,8 @@ PARTS = [Path(f"{name}.parquet") for name in ("news", "names")]
 def prepared(news=NEWS, behaviors=BEHAVIORS, labelled=True):
     for name, text in (("news.tsv", news), ("behaviors.tsv", behaviors)):
         Path(name).write_bytes(text.encode())
-    prepare.prepare_news([Path("news.tsv")], *PARTS)
-    prepare.prepare_impressions(Path("behaviors.tsv"), PARTS[0], Path("log.parquet"), labelled)
+    prepare.prepare_news([Path("news.tsv")], *PARTS, "mind", "utf-8")
+    prepare_impressions(Path("behaviors.tsv"), PARTS[0], Path("log.parquet"), labelled)
     return pd.read_parquet(PARTS[0]), pd.read_parquet("log.parquet")
 
 

@@ -31,8 +31,9 @@ def test_a_finished_folder_upgrades_with_nothing_trained(study):
     before, seconds = study.tables(), study.table("news_training")["seconds"]
     assert study.trains("all", models=None, embeddings={}) == set()
     assert study.table("news_training")["seconds"].equals(seconds)
-    # Every column of 0.1.0, to what another processor may round differently.
+    # Every row and column of 0.1.0, to what another processor may round differently.
     after = {name: study.table(name)[table.columns] for name, table in before.items()}
+    after["news_topics"] = after["news_topics"].query("share > 0").reset_index(drop=True)
     assert_same_tables(after, before, atol=1e-3)
     assert list(study.results.glob("exports/*/*/*")) == [mine]
     assert "Nothing to be done" in study.run(models=None, embeddings={})

@@ -5,7 +5,8 @@ from slantlab.io.locations import PACKAGE, WORKFLOW
 from slantlab.pipeline.config import load_config
 from slantlab.pipeline.embeddings_plan import EmbeddingsPlan
 from slantlab.pipeline.fingerprint import Code
-from slantlab.pipeline.news_plan import MIND_FILES, NewsPlan
+from slantlab.pipeline.log_files import MIND_FILES
+from slantlab.pipeline.news_plan import NewsPlan
 from slantlab.pipeline.rules import Run, for_each, one_of, threads_by_size
 from slantlab.pipeline.supervisor import Supervisor
 from slantlab.pipeline.upgrade import models_of_0_1, vectors_of_0_1

@@ -23,13 +23,13 @@ rule generate_news:
         JOB
 
 
-if NEWS.archives:
+if NEWS.log.archives:
 
     rule unpack_mind:
         input:
-            archive=lambda wildcards: NEWS.archives[wildcards.split],
+            archive=lambda wildcards: NEWS.log.archives[wildcards.split],
         output:
-            files=[f"{NEWS.mind}/{{split}}/{name}" for name in MIND_FILES],
+            files=[f"{NEWS.log.root}/{{split}}/{name}" for name in MIND_FILES],
         log:
             f"{RESULTS}/logs/unpack_mind/{{split}}.log",
         benchmark:
@@ -47,7 +47,7 @@ if NEWS.archives:
 
 rule prepare_news:
     input:
-        files=NEWS.of_all_splits("news.tsv"),
+        tables=NEWS.log.news,
         after=NEWS_UPGRADED,
     output:
         news=f"{RESULTS}/news/data/news.parquet",
@@ -62,50 +62,7 @@ rule prepare_news:
     resources:
         **RUN.needs(mem_mb=(1000, 10), minutes=(10, 0.02)),
     params:
-        call=RUN.stage("prepare.prepare_news"),
-    shell:
-        JOB
-
-
-rule score_sentiment:
-    input:
-        news=rules.prepare_news.output.news,
-    output:
-        sentiment=f"{RESULTS}/news/data/sentiment.parquet",
-    log:
-        f"{RESULTS}/logs/score_sentiment.log",
-    benchmark:
-        f"{RESULTS}/logs/score_sentiment.tsv"
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        **RUN.needs(mem_mb=(1000, 5), minutes=(10, 0.05)),
-    params:
-        call=RUN.stage("sentiment.score_sentiment"),
-    shell:
-        JOB
-
-
-rule prepare_impressions:
-    input:
-        behaviors=lambda wildcards: NEWS.files[wildcards.split]["behaviors.tsv"],
-        news=rules.prepare_news.output.news,
-    output:
-        impressions=f"{RESULTS}/news/data/impressions-{{split}}.parquet",
-    log:
-        f"{RESULTS}/logs/prepare_impressions/{{split}}.log",
-    benchmark:
-        f"{RESULTS}/logs/prepare_impressions/{{split}}.tsv"
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        **RUN.needs(minutes=(10, 0.01)),
-    params:
-        call=RUN.stage(
-            "prepare.prepare_impressions", labelled=lambda wildcards: wildcards.split != "test"
-        ),
+        call=RUN.stage("prepare.prepare_news", layout=NEWS.log.layout, encoding=NEWS.log.encoding),
     shell:
         JOB
 
@@ -135,7 +92,7 @@ rule align_words:
 rule align_entities:
     input:
         names=rules.prepare_news.output.names,
-        entity_vectors=NEWS.of_all_splits("entity_embedding.vec"),
+        entity_vectors=NEWS.log.of_all_splits("entity_embedding.vec"),
     output:
         aligned=f"{RESULTS}/news/data/entities.safetensors",
     log:
@@ -159,8 +116,8 @@ if NEWS.triples:
         input:
             **NEWS.triples,
             names=rules.prepare_news.output.names,
-            entity_vectors=NEWS.of_all_splits("entity_embedding.vec"),
-            relation_vectors=NEWS.of_all_splits("relation_embedding.vec"),
+            entity_vectors=NEWS.log.of_all_splits("entity_embedding.vec"),
+            relation_vectors=NEWS.log.of_all_splits("relation_embedding.vec"),
         output:
             aligned=f"{RESULTS}/news/data/graph.safetensors",
         log:
@@ -176,25 +133,3 @@ if NEWS.triples:
             call=RUN.stage("prepare.align_graph"),
         shell:
             JOB
-
-
-rule align_scores:
-    input:
-        file=lambda wildcards: NEWS.scorers[wildcards.name],
-        news=rules.prepare_news.output.news,
-    output:
-        aligned=f"{RESULTS}/news/data/scores/{{name}}.parquet",
-    log:
-        f"{RESULTS}/logs/align_scores/{{name}}.log",
-    benchmark:
-        f"{RESULTS}/logs/align_scores/{{name}}.tsv"
-    localrule: True
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        **RUN.needs(mem_mb=(1000, 20)),
-    params:
-        call=RUN.stage("sentiment.align_scores"),
-    shell:
-        JOB

@@ -2,12 +2,13 @@ SEEDS, EVALUATED = CONFIG.news.seeds, ["random", *NEWS.models]
 # The file of a user's own model counts as code, in which comments do not matter. As an input it
 # therefore counts as a constant.
 OWN_CODE = {"own_code": None}
+FACTS = f"{RESULTS}/news/data/log.json"
 
 
 wildcard_constraints:
     model=one_of(EVALUATED),
     seed=one_of(SEEDS),
-    split=one_of(NEWS.splits),
+    split=one_of(NEWS.log.splits),
 
 
 # The model goes into the store. The ticket says which one of the store it is.
@@ -17,6 +18,7 @@ rule train:
         news=rules.prepare_news.output.news,
         names=rules.prepare_news.output.names,
         impressions=f"{RESULTS}/news/data/impressions-train.parquet",
+        after=NEWS.until_trained([FACTS, *rules.score_sentiment.output, *ATTRIBUTES.values()]),
     output:
         ticket=f"{RESULTS}/news/tickets/{{model}}/{{seed}}.json",
     log:
@@ -108,6 +110,9 @@ rule evaluate:
 
 rule tabulate_news:
     input:
+        **ATTRIBUTES,
+        facts=FACTS,
+        scored_by=rules.score_sentiment.output.scored_by,
         news=rules.prepare_news.output.news,
         sentiment=rules.score_sentiment.output.sentiment,
         training=f"{RESULTS}/news/data/impressions-train.parquet",
@@ -120,7 +125,7 @@ rule tabulate_news:
         **RUN.tables("news_sentiment", "news_classes", "news_accuracy", "news_bias"),
         **RUN.tables("news_other_bias", "news_profile", "news_users", "news_topics"),
         **RUN.tables("news_summary", "news_comparisons", "news_training", "news_curves"),
-        **RUN.tables("news_probe", "news_models"),
+        **RUN.tables("news_probe", "news_models", "news_measures", "news_leans", "news_log"),
     log:
         f"{RESULTS}/logs/tabulate_news.log",
     benchmark:
@@ -201,8 +206,12 @@ rule export_recommendations:
 rule exports:
     input:
         expand(
-            [*rules.export_recommendations.output, *rules.export_prediction.output],
+            # The leaderboard's ranks follow a file's order of candidates, which a table does not have.
+            [
+                *rules.export_recommendations.output,
+                *([] if NEWS.log.table else rules.export_prediction.output),
+            ],
             model=[name for name, model in NEWS.models.items() if not model.swept],
             seed=SEEDS,
-            split=NEWS.splits[1:],
+            split=NEWS.log.splits[1:],
         ),

@@ -1,6 +1,5 @@
 """The command line. Each command imports what it needs, so that the others start fast."""
 
-import json
 import logging
 import sys
 from pathlib import Path
@@ -11,6 +10,7 @@ import click
 import slantlab
 from slantlab.errors import InputError
 from slantlab.io.progress import Progress
+from slantlab.pipeline.commands import COMMANDS
 from slantlab.pipeline.imports import import_quickly
 
 if TYPE_CHECKING:
@@ -21,6 +21,12 @@ NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 FILE_OR_FOLDER = click.Path(exists=True, path_type=Path)
 HISTORIES = "Clicks (user_id, news_id), or a behaviors.tsv."
 ENCODING = click.option("--encoding", default="utf-8", show_default=True, help="Of the tables.")
+SCORER = click.option(
+    "--scorer",
+    help="vader, multilingual, column, a text classifier's name or folder, or a file of scores. "
+    "Without it, a `sentiment` column wins, or else VADER.",
+)
+SCALE = click.option("--scale", help="Of a column or file of scores, worst to best: such as 0..1.")
 
 
 class Commands(click.Group):
@@ -42,73 +48,12 @@ class Messages(logging.Handler):
             _say(self.format(record) + "\n")
 
 
-@click.group(cls=Commands)
+@click.group(cls=Commands, commands=COMMANDS)
 @click.version_option(slantlab.__version__)
 def main() -> None:
     """Measure how slant enters news recommenders and word embeddings."""
     logging.getLogger("slantlab").setLevel(logging.DEBUG)
     logging.getLogger("slantlab").handlers = [Messages()]
-
-
-@main.command(context_settings={"ignore_unknown_options": True})
-@click.argument(
-    "arguments",
-    nargs=-1,
-    type=click.UNPROCESSED,
-    metavar="[TARGET] [--configfile FILE] [SNAKEMAKE FLAGS]",
-)
-@click.option("--verbose", is_flag=True, help="List each job, in place of the progress.")
-def run(arguments: tuple[str, ...], verbose: bool) -> None:
-    """Run the workflow; without a config, the synthetic demo.
-
-    TARGET is all (the default), news, embeddings, download or exports. Results go to
-    results/<run>/. Add -n to see what would run, or --profile slurm to run on a cluster.
-    """
-    sys.exit(import_quickly("slantlab.pipeline.launch.run_workflow")(arguments, verbose))
-
-
-@main.command(context_settings={"ignore_unknown_options": True})
-@click.argument("arguments", nargs=-1, type=click.UNPROCESSED, metavar="[--configfile FILE]")
-@click.option("--delete", is_flag=True, help="Delete them, and not just list them.")
-def clean(arguments: tuple[str, ...], delete: bool) -> None:
-    """List the stored trainings that the config no longer uses."""
-    from slantlab.pipeline import clean
-
-    folder, unused = clean.find_unused(arguments)
-    for path in unused:
-        click.echo(clean.describe(path))
-    if not unused:
-        click.echo(f"{folder}/ holds no training that this config does not use.")
-    elif delete:
-        clean.delete(folder, unused)
-        click.echo("Deleted.")
-    else:
-        click.echo("Nothing was deleted; add --delete to delete these.")
-
-
-@main.command()
-@click.argument("log", type=FILE)
-def debug(log: Path) -> None:
-    """Run the job that wrote LOG again, in Python's debugger."""
-    import pdb
-
-    from slantlab.pipeline.job import bind
-    from slantlab.pipeline.records import Call
-
-    first = log.read_text("utf-8").partition("\n")[0]
-    if not first.startswith("{"):
-        raise InputError(f"{log}: not the log of a job")
-    call, debugger = Call.of(first, str(log)), pdb.Pdb()
-    debugger.rcLines += [f"import {call.stage.rpartition('.')[0]}", f"tbreak {call.stage}", "c"]
-    debugger.runcall(bind(call))
-
-
-@main.command()
-def schema() -> None:
-    """Print the config's JSON schema, for an editor."""
-    from slantlab.pipeline.config import Config
-
-    click.echo(json.dumps(Config.model_json_schema(), indent=2))
 
 
 @main.command()
@@ -135,14 +80,12 @@ def recommend(
     encoding: str,
 ) -> None:
     """Write each user's top K by the trained MODEL, which is a folder."""
-    from slantlab.io.tables import write_csv
-    from slantlab.news.recommend import recommend_all
-    from slantlab.pipeline.process import choose_device
-
     _keep_inputs(out, histories, *news)
-    loaded = slantlab.load(model, code, str(choose_device()))
-    write_csv(table := recommend_all(loaded, news, histories, k, encoding), out)
-    _say("")
+    recommend_all = import_quickly("slantlab.news.recommend:recommend_all")
+    device = import_quickly("slantlab.pipeline.process:choose_device")()
+    loaded = slantlab.load(model, code, str(device))
+    table = recommend_all(loaded, news, histories, k, encoding)
+    _write(table, out)
     click.echo(
         f"Wrote the top {table['rank'].max()} of {table['user_id'].nunique():,} users to {out}"
     )
@@ -159,10 +102,9 @@ def compare(
     vectors: Path, reference: Path, words: Path, out: Path, placebos: int, seed: int
 ) -> None:
     """Test whether VECTORS rate words differently from REFERENCE."""
-    from slantlab.io.tables import write_csv
-
     _keep_inputs(out, vectors, reference, words)
-    write_csv(table := slantlab.compare(vectors, reference, words, placebos, seed), out)
+    table = import_quickly("slantlab:compare")(vectors, reference, words, placebos, seed)
+    _write(table, out)
     shown = "attributes category n_words effect_size p_value p_holm p_placebo note"
     _show(table[shown.split()])
 
@@ -189,10 +131,9 @@ def propose(word: str, vectors: tuple[Path, ...], out: Path, neighbours: int) ->
 @click.option("--out", type=NEW_FILE, required=True, help="The CSV file to write.")
 def score(prediction: Path, behaviors: Path, out: Path) -> None:
     """Score a MIND leaderboard file (text or zip) against BEHAVIORS."""
-    from slantlab.io.tables import write_csv
-
     _keep_inputs(out, prediction, behaviors)
-    write_csv(table := slantlab.score(prediction, behaviors), out)
+    table = import_quickly("slantlab:score")(prediction, behaviors)
+    _write(table, out)
     _show(table)
 
 
@@ -209,6 +150,8 @@ def score(prediction: Path, behaviors: Path, out: Path) -> None:
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), required=True)
 @click.option("--histories", type=FILE, help=HISTORIES)
 @click.option("--rerank", is_flag=True, help="Also write the lists balanced for sentiment.")
+@SCORER
+@SCALE
 @ENCODING
 def audit(
     recommendations: Path,
@@ -217,19 +160,45 @@ def audit(
     out: Path,
     histories: Path | None,
     rerank: bool,
+    scorer: str | None,
+    scale: str | None,
     encoding: str,
 ) -> None:
     """Measure the sentiment bias of any RECOMMENDATIONS against their pool.
 
     RECOMMENDATIONS is CSV, TSV or Parquet with user_id, news_id, and rank or score.
     """
-    found = slantlab.audit(recommendations, [*news, *more_news], histories, rerank, encoding)
+    found = import_quickly("slantlab:audit")(
+        recommendations, [*news, *more_news], histories, rerank, encoding, scorer, scale
+    )
     found.write(out)
     _say("".join(f"{note}\n" for note in found.notes))
     _show(
         found.bias[["k", "users", "mean_sentiment", "bias", "bias_low", "bias_high", "user_bias"]]
     )
     click.echo(f"Report: {out / 'report.html'}")
+
+
+@main.command()
+@click.argument("news", type=FILE_OR_FOLDER, nargs=-1, required=True)
+@click.option("--out", type=NEW_FILE, required=True, help="The CSV file to write.")
+@SCORER
+@SCALE
+@ENCODING
+def sentiment(
+    news: tuple[Path, ...], out: Path, scorer: str | None, scale: str | None, encoding: str
+) -> None:
+    """Score the titles of NEWS from -1 to 1.
+
+    NEWS is a table with news_id and title, a news.tsv, or a folder of MIND or EB-NeRD.
+    """
+    from slantlab.news.scoring.choice import parse_scale
+    from slantlab.news.scoring.score import read_and_score
+
+    _keep_inputs(out, *news, *[Path(scorer)] if scorer and Path(scorer).is_file() else [])
+    table, scored = read_and_score(news, scorer, parse_scale(scale) if scale else None, encoding)
+    _write(table[["news_id"]].assign(sentiment=scored.sentiment.values), out)
+    click.echo(f"Wrote {len(table):,} scores by {scored.source} to {out}")
 
 
 @main.command()
@@ -244,6 +213,13 @@ def accept_mind_licence() -> None:
 def _keep_inputs(out: Path, *inputs: Path) -> None:
     if out.exists() and any(out.samefile(path) for path in inputs):
         raise InputError(f"{out} is also an input; choose another --out")
+
+
+def _write(table: "pd.DataFrame", out: Path) -> None:
+    from slantlab.io.tables import write_csv
+
+    write_csv(table, out)
+    _say("")
 
 
 def _say(text: str, status: str = "") -> None:

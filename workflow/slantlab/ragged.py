@@ -64,14 +64,20 @@ class Ragged:
         return self.with_values(table[self.values])
 
     def take(self, rows: np.ndarray) -> "Ragged":
-        return self._spans(self.offsets[rows], self.lengths[rows])
+        return self.of_spans(self.values, self.offsets[rows], self.lengths[rows])
+
+    def take_or_empty(self, rows: np.ndarray) -> "Ragged":
+        """Row -1 gives an empty one."""
+        return self.of_spans(
+            self.values, self.offsets[rows], np.where(rows < 0, 0, self.lengths[rows])
+        )
 
     def first(self, count: int) -> "Ragged":
-        return self._spans(self.offsets[:-1], np.minimum(self.lengths, count))
+        return self.of_spans(self.values, self.offsets[:-1], np.minimum(self.lengths, count))
 
     def last(self, count: int) -> "Ragged":
         lengths = np.minimum(self.lengths, count)
-        return self._spans(self.offsets[1:] - lengths, lengths)
+        return self.of_spans(self.values, self.offsets[1:] - lengths, lengths)
 
     def filter(self, keep: np.ndarray) -> "Ragged":
         return Ragged(self.values[keep], self.with_values(keep).sums())
@@ -92,10 +98,11 @@ class Ragged:
         """NaN for an empty row."""
         return (self.sums().T / np.where(self.lengths > 0, self.lengths, np.nan)).T
 
-    def _spans(self, starts: np.ndarray, lengths: np.ndarray) -> "Ragged":
+    @classmethod
+    def of_spans(cls, values: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> "Ragged":
         index = np.repeat(starts - lengths.cumsum() + lengths, lengths)
         index += np.arange(len(index))
-        return Ragged(self.values[index], lengths)
+        return cls(values[index], lengths)
 
 
 def even_blocks(count: int, most: int) -> list[np.ndarray]:

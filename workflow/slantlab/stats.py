@@ -1,13 +1,18 @@
 """95% intervals, and the tests that go with them."""
 
+from typing import TypeVar
+
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import stdtr, stdtrit
 
 BOOTSTRAP_DRAWS = 2000
 
+Number = TypeVar("Number", float, np.ndarray)
 
-def around(mean: float, error: float, freedom: float) -> dict[str, float]:
+
+def around(mean: Number, error: Number, freedom: float) -> dict[str, Number]:
     """A t-interval; NaN without degrees of freedom."""
     margin = stdtrit(freedom, 0.975) * error if freedom > 0 else np.nan
     return {"low": mean - margin, "high": mean + margin}
@@ -15,10 +20,26 @@ def around(mean: float, error: float, freedom: float) -> dict[str, float]:
 
 def t_interval(values: ArrayLike) -> dict[str, float]:
     """The mean of independent values. One value has no interval."""
-    sample = np.asarray(values, float)
-    mean = sample.mean() if len(sample) else np.nan
-    error = sample.std(ddof=1) / np.sqrt(len(sample)) if len(sample) > 1 else np.nan
-    return {"mean": mean, **around(mean, error, len(sample) - 1)}
+    row = column_intervals(np.asarray(values, float)[:, None])[0]
+    return dict(zip(("mean", "low", "high"), row, strict=True))
+
+
+def column_intervals(samples: np.ndarray) -> np.ndarray:
+    """[columns, 3]: `t_interval` of each column of [values, columns]."""
+    means, errors = _means_and_errors(samples)
+    return np.column_stack([means, *around(means, errors, len(samples) - 1).values()])
+
+
+def column_p_values(samples: np.ndarray) -> np.ndarray:
+    """Of each column's mean against zero. Equal values give 0, or 1 if they are zero."""
+    means, errors = _means_and_errors(samples)
+    return 2 * stdtr(len(samples) - 1, -abs(means.round(12)) / errors.clip(min=1e-15))
+
+
+def _means_and_errors(samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    count, unknown = len(samples), np.full(samples.shape[1:], np.nan)
+    errors = samples.std(0, ddof=1) / np.sqrt(count) if count > 1 else unknown
+    return samples.mean(0) if count else unknown, errors
 
 
 def tested(mean: float, error: float, freedom: float) -> dict[str, float]:
@@ -59,3 +80,12 @@ def bootstrap_means(sums: np.ndarray, counts: np.ndarray) -> np.ndarray:
         )
         draws.append(times @ sums / (times @ counts)[:, None])
     return np.concatenate(draws)
+
+
+def holm(p_values: pd.Series) -> pd.Series:
+    """Holm's step-down correction over the p-values that exist."""
+    from statsmodels.stats.multitest import multipletests  # slow to import
+
+    known = p_values.dropna().astype(float)
+    corrected = multipletests(known, method="holm")[1] if len(known) else []
+    return pd.Series(corrected, known.index, float).reindex(p_values.index)

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from slantlab.io.chinese import chinese_tokenizer
+
 NOT_CHINESE = r"[^\p{Han}]+"
 # Punctuation; then hyphens that join nothing; then bare numbers.
 NOT_WORDS = (r"[^\p{L}\p{M}\p{N}_-]+|-{2,}", r"(^| )[_-]+|[_-]+( |$)", r"(^| +)([\p{N}_-]+( +|$))*")
@@ -14,12 +16,7 @@ class Segmenter:
     def __init__(self, language: str, targets: Iterable[str]) -> None:
         self.jieba = None
         if language == "chinese":
-            import jieba
-
-            # Built directly, since jieba's own start-up caches in a temp folder that users share.
-            self.jieba = jieba.Tokenizer()
-            self.jieba.FREQ, self.jieba.total = self.jieba.gen_pfdict(self.jieba.get_dict_file())
-            self.jieba.initialized = True
+            self.jieba = chinese_tokenizer()
             for word in sorted(set(targets)):
                 self.jieba.add_word(word)
 

@@ -66,7 +66,7 @@ def check_unpacked_size(path: Path, size: int) -> None:
         raise InputError(f"{path}: unpacks to over the limit of {MAX_UNPACKED_BYTES >> 30} GiB")
 
 
-def decode(data: bytes, encoding: str, path: Path, first_line: int = 1) -> str:
+def decode(data: bytes | bytearray, encoding: str, path: Path, first_line: int = 1) -> str:
     try:
         return data.decode(encoding)
     except UnicodeDecodeError as error:

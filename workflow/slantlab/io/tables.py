@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -15,7 +14,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from slantlab.errors import InputError, Rows
-from slantlab.io.files import decode, open_bytes
+from slantlab.io.files import CHUNK_BYTES, decode, open_bytes
+from slantlab.io.names import plain_name
 from slantlab.io.writing import replacing
 
 MAX_TABLE_BYTES = 2**30
@@ -93,23 +93,31 @@ def read_table(
     if isinstance(source, pd.DataFrame):
         origin, unit, cells = called, "row", _frame_cells(source, [*required, *optional])
     else:
-        origin, unit, cells = str(source), "line", _file_cells(source, required, encoding, header)
-    cells.columns = [_column_name(name) for name in cells.columns]
+        cells = _file_cells(source, required, optional, encoding, header)
+        origin, unit = str(source), "line"
+    if (cells := tidy_cells(cells, required, optional, origin)).empty:
+        raise InputError(f"{origin}: has no rows")
+    return Table(origin, cells, unit)
+
+
+def tidy_cells(
+    cells: pd.DataFrame, required: Sequence[str], optional: Sequence[str], origin: str
+) -> pd.DataFrame:
+    """The wanted columns under their plain names, trimmed, without blank rows."""
+    cells.columns = [plain_name(name) for name in cells.columns]
     wanted = [name for name in cells.columns if name in (*required, *optional)]
     for name in (*required, *wanted):
         if (count := wanted.count(name)) != 1:
             raise InputError(f"{origin}: expected one column `{name}`, found {count}")
     cells = pd.DataFrame({name: unescape(cells[name].str.strip()) for name in wanted})
-    cells = cells[(cells != "").any(axis=1)]
-    if cells.empty:
-        raise InputError(f"{origin}: has no rows")
-    return Table(origin, cells, unit)
+    is_filled = (cells != "").any(axis=1)
+    return cells if is_filled.all() else cells[is_filled]
 
 
 def _frame_cells(frame: pd.DataFrame, wanted: Sequence[str]) -> pd.DataFrame:
     if any(name in wanted and name not in frame for name in frame.index.names):
         frame = frame.reset_index()
-    frame = frame.rename(columns=lambda name: _column_name(str(name))).reset_index(drop=True)
+    frame = frame.rename(columns=lambda name: plain_name(str(name))).reset_index(drop=True)
     return frame.loc[:, frame.columns.isin(wanted)].apply(as_text)
 
 
@@ -120,36 +128,44 @@ def as_text(column: pd.Series) -> pd.Series:
     return column.astype("str").fillna("")
 
 
-def _file_cells(path: Path, required: Sequence[str], encoding: str, header: bool) -> pd.DataFrame:
+def _file_cells(
+    path: Path, required: Sequence[str], optional: Sequence[str], encoding: str, header: bool
+) -> pd.DataFrame:
+    content = bytearray()
     with open_bytes(path) as (stream, name):
-        content = stream.read(MAX_TABLE_BYTES + 1)
+        while len(content) <= MAX_TABLE_BYTES and (block := stream.read(CHUNK_BYTES)):
+            content += block
     if len(content) > MAX_TABLE_BYTES:
         raise InputError(
             f"{path}: larger than the limit of {MAX_TABLE_BYTES >> 30} GiB for a table"
         )
     if name.endswith(".parquet"):
-        return _parquet_cells(path, content)
+        try:
+            file = pq.ParquetFile(pa.BufferReader(content))
+        except pa.ArrowInvalid as error:
+            raise InputError(f"{path}: not a whole Parquet file") from error
+        names = [n for n in file.schema_arrow.names if plain_name(n) in (*required, *optional)]
+        return parquet_cells(file.read(names), path)
     text = decode(content, encoding, path).removeprefix("\ufeff")
     return _text_cells(path, text, required, header)
 
 
-def _column_name(name: str) -> str:
-    return re.sub(r"[\s_-]+", "_", name.strip().strip('"').lower())
-
-
-def _parquet_cells(path: Path, content: bytes) -> pd.DataFrame:
-    try:
-        table = pq.read_table(pa.BufferReader(content))
-    except pa.ArrowInvalid as error:
-        raise InputError(f"{path}: not a whole Parquet file") from error
-    flat = [field.name for field in table.schema if not pa.types.is_nested(field.type)]
-    columns = {name: table[name].cast(pa.large_string()).fill_null("") for name in flat}
-    return pa.table(columns).to_pandas().set_axis(np.arange(1, len(table) + 1))
+def parquet_cells(table: pa.Table, path: Path, first_row: int = 1) -> pd.DataFrame:
+    """As text. A column of lists is left out."""
+    columns = {}
+    for field in (field for field in table.schema if not pa.types.is_nested(field.type)):
+        try:
+            columns[field.name] = table[field.name].cast(pa.large_string()).fill_null("")
+        except pa.ArrowInvalid as error:
+            raise InputError(f"{path}: `{field.name}` holds neither text nor numbers") from error
+    cells = pa.table(columns).to_pandas()
+    return cells.set_axis(np.arange(first_row, first_row + len(cells)))
 
 
 def _text_cells(path: Path, text: str, required: Sequence[str], header: bool) -> pd.DataFrame:
     lines = io.StringIO(text, newline=None)
-    skipped, delimiter, names = _find_header(path, lines, required, header)
+    skipped, delimiter, names = find_header(path, lines, required, header)
+    names = _without_trailing_blanks(names)
     lines.seek(0)
     # In hand-written TSV a title may start with a quote, so there quotes bind nothing.
     quoting: Any = csv.QUOTE_NONE if delimiter == "\t" else csv.QUOTE_MINIMAL
@@ -175,35 +191,41 @@ def _text_cells(path: Path, text: str, required: Sequence[str], header: bool) ->
         ) from error
     frame = pd.DataFrame({n: pd.array(cells[n::width], "str") for n in range(width)}, numbers)
     if delimiter == "\t":
-        frame = frame.apply(_unquote)
+        frame = frame.apply(unquote)
     return frame.set_axis(names, axis=1)
 
 
-def _find_header(
+def find_header(
     path: Path, lines: io.StringIO, required: Sequence[str], header: bool
 ) -> tuple[int, str, list[str]]:
     """The number of lines before the first row, the delimiter, and the columns' names."""
     for number, line in enumerate(islice(lines, HEADER_LINES)):
         for delimiter in sorted(DELIMITERS, key=lambda d: d == ","):  # commas may be decimal
             names = next(csv.reader([line[:10_000]], delimiter=delimiter), [])
-            while names and not names[-1].strip():
-                names.pop()
-            if header and set(required) <= {_column_name(name) for name in names}:
+            if header and set(required) <= {plain_name(name) for name in names}:
                 return number + 1, delimiter, names
+            names = _without_trailing_blanks(names)
             if not header and len(names) == len(required):
                 return number, delimiter, list(required)
     expected = "a header with the columns" if header else "rows of"
     raise InputError(f"{path}, line 1: expected {expected} {', '.join(required)}")
 
 
-def _unquote(cells: pd.Series) -> pd.Series:
+def _without_trailing_blanks(names: list[str]) -> list[str]:
+    return names[: max((n + 1 for n, name in enumerate(names) if name.strip()), default=0)]
+
+
+def unquote(cells: pd.Series) -> pd.Series:
+    if not cells.str.startswith('"').any():
+        return cells
     quoted = cells.str.fullmatch(r'"([^"]|"")*"')
     return cells.mask(quoted, cells[quoted].str[1:-1].str.replace('""', '"'))
 
 
 def unescape(cells: pd.Series) -> pd.Series:
     """Takes off the apostrophe that `write_csv` puts before a formula."""
-    return cells.str.replace(r"^'([-+=@])", r"\1", regex=True)
+    is_escaped = cells.str.startswith("'").any()  # far quicker than the search below
+    return cells.str.replace(r"^'([-+=@])", r"\1", regex=True) if is_escaped else cells
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:

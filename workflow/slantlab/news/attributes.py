@@ -6,11 +6,15 @@ import numpy as np
 import pandas as pd
 
 CLASSES = ("very negative", "negative", "neutral", "positive", "very positive")
+FIFTHS = ("lowest", "low", "middle", "high", "highest")
 
 
 @dataclass(frozen=True)
 class Attribute:
-    """A value for each news: a number or, with `levels`, its place among them (-1 if unknown)."""
+    """A value for each news: a float or, with `levels`, its place among them.
+
+    An unknown value is NaN or -1.
+    """
 
     name: str
     values: np.ndarray
@@ -27,11 +31,21 @@ class Attribute:
         return float(self.values[news].mean() - self.values.mean())
 
     def classes(self) -> "Attribute":
-        """Its levels, or else the paper's five classes of a number from -1 to 1.
-
-        A number on a boundary goes to the class further from neutral.
-        """
-        if self.levels:
+        """Its levels, sentiment's five classes from the paper, or another number's fifths."""
+        values = self.values
+        if self.levels or values.dtype.kind == "i":
             return self
-        passed = [self.values > -0.6, self.values > -0.2, self.values >= 0.2, self.values >= 0.6]
-        return Attribute(self.name, np.sum(passed, axis=0), CLASSES)
+        if self.name == "sentiment":  # a score on a boundary goes further from neutral
+            passed = [values > -0.6, values > -0.2, values >= 0.2, values >= 0.6]
+            return Attribute(self.name, np.sum(passed, axis=0), CLASSES)
+        ranks = pd.Series(values).rank(method="dense")
+        if ranks.max() > len(FIFTHS):  # by their middle rank, so that equal values stay together
+            ranks = np.ceil(len(FIFTHS) * pd.Series(values).rank(pct=True))
+        return Attribute(self.name, ranks.fillna(0).to_numpy(int) - 1, FIFTHS)
+
+
+def topics_of(news: pd.DataFrame) -> Attribute:
+    """The subcategories, as in the paper; or the categories of news that have no subcategories."""
+    labels = news.reindex(columns=["subcategory", "category"]).astype("str").fillna("")
+    has_subcategories = (labels["subcategory"] != "").any()
+    return Attribute.of_labels("topic", labels["subcategory" if has_subcategories else "category"])

@@ -11,14 +11,14 @@ import pandas as pd
 from slantlab.errors import InputError
 from slantlab.io.tables import Source
 from slantlab.io.writing import checksum
-from slantlab.news.attributes import Attribute
-from slantlab.news.formats.tables import news_sources, read_histories, read_lists, read_news
+from slantlab.news.attributes import Attribute, topics_of
+from slantlab.news.formats.tables import news_sources, read_histories, read_lists
 from slantlab.news.measures.exposure import FOCUS_K, Exposure, topic_table
 from slantlab.news.models.settings import KS
 from slantlab.news.pools import Lists, Pool
 from slantlab.news.ranking.calibration import Calibration
-from slantlab.news.sentiment import vader
-from slantlab.ragged import Ragged
+from slantlab.news.scoring.choice import parse_scale
+from slantlab.news.scoring.score import read_and_score
 
 Given: TypeAlias = str | Path | pd.DataFrame
 
@@ -69,6 +69,8 @@ def audit(
     histories: Given | None = None,
     rerank: bool = False,
     encoding: str = "utf-8",
+    scorer: str | None = None,
+    scale: str | tuple[float, float] | None = None,
 ) -> Audit:
     """Measures the sentiment bias of recommendations against the news that were on offer.
 
@@ -82,17 +84,24 @@ def audit(
         histories: `user_id` and `news_id` of earlier clicks, or a behaviors.tsv.
         rerank: Whether to balance the lists for sentiment, and measure those too.
         encoding: Of the tables' files.
+        scorer: `vader`, `multilingual`, `column`, a text classifier's name or folder, or a file of
+            `news_id sentiment`. Without it, a `sentiment` column wins, or else VADER.
+        scale: The most negative and the most positive value of a column or file, such as (0, 1).
     """
     given = news if isinstance(news, list | tuple) else [news]
     lists, pool_sources = _source(lists), news_sources([_source(each) for each in given])
-    pool, sentiment, topics, scorer = _read_pool(pool_sources, encoding)
+    stated = parse_scale(scale) if scale else None
+    table, scored = read_and_score(
+        pool_sources, scorer, stated, encoding, ["category", "subcategory"]
+    )
+    pool, sentiment, topics = Pool(pd.Index(table["news_id"])), scored.sentiment, topics_of(table)
     audited = read_lists(lists, pool, "Audited", encoding)
     if histories is not None:
         audited = _with_histories(audited, histories := _source(histories), pool, encoding)
 
     notes = [
         f"The pool has {len(pool):,} news, with a mean sentiment of {pool.mean(sentiment):+.4f} "
-        f"by {scorer}."
+        f"by {scored.source}."
     ]
     if len(np.unique(audited.news.values)) == len(pool):
         notes.append("All of the pool was recommended. If the system had other news, add them.")
@@ -146,28 +155,12 @@ def _source(given: Given) -> Source:
     return given if isinstance(given, pd.DataFrame) else Path(given).expanduser()
 
 
-def _read_pool(sources: list[Source], encoding: str) -> tuple[Pool, Attribute, Attribute, str]:
-    """The pool, its sentiment and topics, and where the sentiment is from."""
-    news = read_news(sources, ["title"], ["sentiment", "category", "subcategory"], encoding)
-    # MIND's topics are its subcategories, as in the paper.
-    labels = news.reindex(columns=["subcategory", "category"]).astype("str")
-    topics = Attribute.of_labels("topic", labels["subcategory"].fillna(labels["category"]))
-    own = "sentiment" in news
-    sentiment = Attribute(
-        "sentiment", news["sentiment"].to_numpy() if own else vader(news["title"])
-    )
-    scorer = "the pool's own scores" if own else "VADER"
-    return Pool(pd.Index(news["news_id"])), sentiment, topics, scorer
-
-
 def _with_histories(lists: Lists, source: Source, pool: Pool, encoding: str) -> Lists:
     readers, read = read_histories(source, pool, encoding)
     if ((rows := readers.get_indexer(lists.user_ids)) < 0).all():
         name = source if isinstance(source, Path) else "histories"
         raise InputError(f"{name}: none of its users has recommendations")
-    # A user who is not among the readers gets the empty row added at the end.
-    padded = Ragged.concatenate([read, Ragged.empty(1)])
-    return replace(lists, histories=padded.take(np.where(rows < 0, len(read), rows)))
+    return replace(lists, histories=read.take_or_empty(rows))
 
 
 def _by_system(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:

@@ -11,6 +11,11 @@ from slantlab.ragged import Ragged
 VALIDATION_SHARE = 0.1
 
 
+def user_order(user_ids: pd.Index, purpose: str) -> np.ndarray:
+    """A seeded order of users, which owes nothing to the order that they are given in."""
+    return pd.util.hash_array((purpose + user_ids).to_numpy(object)).argsort()
+
+
 @dataclass(frozen=True)
 class News:
     """What a model reads of some news, in the numbers of its `Vocabulary`."""
@@ -87,7 +92,14 @@ class Impressions(Requests):
         return Impressions(self.user_ids[rows], self.histories.take(rows), self.times[rows], *shown)
 
     def split_rows(self) -> tuple[np.ndarray, np.ndarray]:
-        """The rows for training, and the latest tenth for validation."""
+        """The rows for training and for validation: the latest tenth, or a tenth of the users."""
+        if np.isnat(self.times).all():
+            users = self.user_ids.unique()
+            held = users[
+                user_order(users, "validation")[: max(1, round(len(users) * VALIDATION_SHARE))]
+            ]
+            is_held = self.user_ids.isin(held)
+            return np.flatnonzero(~is_held), np.flatnonzero(is_held)
         by_time = self.times.argsort(kind="stable")
         cut = len(self) - max(1, round(len(self) * VALIDATION_SHARE))
         return by_time[:cut], by_time[cut:]

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from itertools import count
@@ -12,11 +11,11 @@ import numpy as np
 import pandas as pd
 
 from slantlab.errors import InputError
+from slantlab.news import tokens
 from slantlab.news.data import News, Vocabulary
 from slantlab.ragged import Ragged
 
 TITLE_TOKENS, ABSTRACT_TOKENS, HISTORY_CLICKS = 30, 50, 50
-TOKEN = re.compile(r"\w+|[.,!?;|]")
 MENTION_FEATURES = ("entities", "entity_types", "entity_positions", "entity_frequencies")
 FEW_KNOWN_WORDS = 0.5
 
@@ -47,7 +46,7 @@ def number_news(table: pd.DataFrame) -> tuple[News, dict[str, pd.Index]]:
     for column, limit in (("title", TITLE_TOKENS), ("abstract", ABSTRACT_TOKENS)):
         if column in table:
             features[f"{column}_words"] = Ragged.from_lists(
-                [[words[w.lower()] for w in TOKEN.findall(text)[:limit]] for text in table[column]]
+                [[words[w.lower()] for w in tokens.tokens(text)[:limit]] for text in table[column]]
             )
     for column in ("category", "subcategory"):
         if column in table:
@@ -63,7 +62,7 @@ def number_news(table: pd.DataFrame) -> tuple[News, dict[str, pd.Index]]:
 
 def _entity_features(news: Any, ids: dict[str, int], types: dict[str, int]) -> dict[str, list[int]]:
     """The entity under each title word, and each entity's type, position and frequency."""
-    spans = [word.span() for word in TOKEN.finditer(news.title)][:TITLE_TOKENS]
+    spans = list(tokens.spans(news.title))[:TITLE_TOKENS]
     aligned = [0] * len(spans)
     found: dict[int, tuple[int, int]] = {}
     frequency: Counter[int] = Counter()

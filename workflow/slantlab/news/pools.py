@@ -24,7 +24,7 @@ class Pool:
 
     def mean(self, attribute: Attribute) -> float:
         """What a system without any lean would show."""
-        return float(attribute.values.mean())
+        return float(np.nanmean(attribute.values))
 
 
 @dataclass(frozen=True)
@@ -39,13 +39,13 @@ class Lists:
     def __len__(self) -> int:
         return len(self.user_ids)
 
-    def reaching(self, k: int) -> np.ndarray:
-        """The rows of the lists that have k news or more."""
-        return np.flatnonzero(self.news.lengths >= k)
-
-    def top(self, k: int) -> np.ndarray:
-        """[lists, k] news, of the lists that reach k."""
-        return self.news.values[self.news.offsets[self.reaching(k), None] + np.arange(k)]
+    def reaching(self, k: int) -> "Lists":
+        """Those that have k news or more."""
+        if len(rows := np.flatnonzero(self.news.lengths >= k)) == len(self):
+            return self
+        return Lists(
+            self.system, self.user_ids[rows], self.news.take(rows), self.histories.take(rows)
+        )
 
     def to_table(self, pool: Pool) -> pd.DataFrame:
         """`user_id news_id rank`"""

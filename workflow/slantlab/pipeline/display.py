@@ -93,6 +93,8 @@ class Display:
                 running += [f"  {call.job}  {step}"] if began else []
         count = f"{len(self.done)} of {len(self.calls)} jobs done in {duration(now - self.began)}"
         line = f"{count}; {time_left(states, now - self.began)}"
+        if self.workflow.scheduler.failed:
+            line = f"{count}; a job has failed, and those that are running go on to their end"
         if self.console.is_terminal:
             bar = ProgressBar(len(self.calls), sum(state.fraction for state in states), width=40)
             jobs = (Text(each, "dim", no_wrap=True) for each in running[:SHOWN_JOBS])

@@ -41,7 +41,7 @@ class Freshness:
     async def is_current(self, job: Job) -> bool:
         """Whether the job, and each one before it, would do just what its record says it did."""
         if job not in self.current:
-            before = [await self.producer(file) for file in job.input if not file.is_ancient]
+            before = [await self.producer(file) for file in job.input]
             self.current[job] = all([await self.is_current(each) for each in before if each])
             if self.current[job] and (call := call_of(job)) and (change := self._change(call)):
                 self.current[job], self.changes[job] = False, change

@@ -6,14 +6,18 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import (
+    AfterValidator,
+    BeforeValidator,
     ConfigDict,
     Field,
     NonNegativeInt,
     PositiveInt,
+    field_validator,
     model_validator,
 )
 
-from slantlab.io.settings import Distinct, Name, NotEmpty, Strict, unknown
+from slantlab.io.names import plain_name
+from slantlab.io.settings import Distinct, Encoding, Name, NotEmpty, Strict, unknown
 from slantlab.news.models.catalogue import ARCHITECTURES, OBJECTIVES, Component
 from slantlab.news.models.settings import (
     KS,
@@ -24,6 +28,7 @@ from slantlab.news.models.settings import (
     StabilisedSettings,
     Values,
 )
+from slantlab.news.scoring.choice import Scale, parse_scale
 from slantlab.pipeline.presets import ABLATIONS, PRESETS
 
 # The models that are an objective around a `base`, and that objective.
@@ -68,8 +73,32 @@ class Reported:
         return str(self.values.get("base", ""))
 
 
+class TableData(Strict):
+    log: str
+    news: str
+    histories: str | None = None
+    test_from: str | None = None
+    encoding: Encoding = "utf-8"
+
+    @field_validator("test_from", mode="before")
+    @classmethod
+    def _as_text(cls, value: object) -> object:
+        """YAML reads a date as a date."""
+        return value if value is None else str(value)
+
+
+def _table_or_name(data: object) -> object:
+    """So that a fault in its keys is told once, and not for each form that `data` may have."""
+    return TableData.model_validate(data) if isinstance(data, dict) else data
+
+
 class NewsStudy(Strict):
-    data: str
+    data: Annotated[str | TableData, BeforeValidator(_table_or_name)]
+    scorer: str | None = None
+    scale: (
+        Annotated[Scale, BeforeValidator(parse_scale, json_schema_input_type=str | Scale)] | None
+    ) = None
+    attributes: Annotated[list[Annotated[str, AfterValidator(plain_name)]], Distinct] = []
     word_vectors: str = "glove"
     triples: str | None = None
     sentiments: dict[Name, str] = {}
@@ -124,17 +153,13 @@ class NewsStudy(Strict):
         takes: list[type[Strict]] = []
         if kind in DEBIASING:
             # `settings.base` leaves the two named models, which the paper's claims need, on NRMS.
-            base = str(
-                overrides.get("base", self.settings.base if kind == "adversarial" else "nrms")
-            )
+            usual = self.settings.base if kind == "adversarial" else "nrms"
+            base = str(overrides.get("base", usual))
             architecture, inherited = self._follow_variants(base, {})
             if architecture not in self.architectures:
                 raise ValueError(f"the `base` of `{name}` must be a model that is not debiased")
-            objective, overrides, takes = (
-                DEBIASING[kind],
-                inherited | overrides | {"base": base},
-                [Base],
-            )
+            objective, takes = DEBIASING[kind], [Base]
+            overrides = inherited | overrides | {"base": base}
             presets = [architecture, "debiased" if kind == "adversarial" else kind, kind]
         entry, options = self.architectures[architecture], OBJECTIVES[objective].settings
         values = self._values([*takes, entry.settings, Schedule, options], presets, overrides)
@@ -187,6 +212,8 @@ class NewsStudy(Strict):
         for given in (self.settings, *self.variants.values()):
             for key in given.given().keys() - keys:
                 raise unknown("setting", key, keys)
+        if clash := self.sentiments.keys() & {*self.attributes, "sentiment"}:
+            raise ValueError(f"`{clash.pop()}` names both one of `sentiments` and an attribute")
         if not self.reported:
             raise ValueError("`models` needs one that is trained; `random` is always reported")
         for name, each in self.reported.items():

@@ -5,16 +5,15 @@ from pathlib import Path
 
 from snakemake.iocontainers import Wildcards
 
-from slantlab.errors import InputError
+from slantlab.io.hub import model_files, require_model
 from slantlab.news.models.catalogue import ARCHITECTURES, OBJECTIVES, pretrained_for
 from slantlab.news.models.settings import CalibrationSettings, Recipe, Values
+from slantlab.news.scoring.choice import Scorer
 from slantlab.pipeline.fingerprint import Code
+from slantlab.pipeline.log_files import LogFiles
 from slantlab.pipeline.news_config import NewsStudy
 from slantlab.pipeline.presets import ABLATIONS
 from slantlab.pipeline.rules import Need, Run
-
-MIND_SIZES = ("mind-demo", "mind-small", "mind-large")
-MIND_FILES = ("news.tsv", "behaviors.tsv", "entity_embedding.vec", "relation_embedding.vec")
 
 
 class NewsPlan:
@@ -23,36 +22,30 @@ class NewsPlan:
         self.trained = [name for name, model in self.models.items() if model.recipe]
         self.generated, self.data = f"{run.folder}/synthetic/news", f"{run.folder}/news/data"
         self.synthetic = "synthetic" in (study.data, study.word_vectors, study.triples)
-        self.splits, self.archives = ["train", "dev"], {}
-        if study.data == "synthetic":
-            self.mind = self.generated
-        elif study.data in MIND_SIZES:
-            self.mind = f"{run.folder}/news/{study.data}"
-            self.archives = {s: run.locate(f"{study.data}-{s}", "news.data") for s in self.splits}
-        else:
-            self.mind = str(Path(study.data).expanduser())
-            if not Path(self.mind).is_dir():
-                named = ", ".join(["synthetic", *MIND_SIZES])
-                raise InputError(
-                    f"config: news.data: {self.mind} is not a folder, nor one of {named}"
-                )
-            self.splits += ["test"] if Path(self.mind, "test").is_dir() else []
-        self.files = {split: self._split_files(split) for split in self.splits}
+        self.log = LogFiles(run, study.data)
         self.word_vectors = self._optional(study.word_vectors, "word_vectors", "word-vectors.txt")
         self.triples = self._optional(study.triples, "triples", "triples.tsv")
         self.scorers = {
             n: run.existing(f, f"news.sentiments.{n}") for n, f in study.sentiments.items()
         }
+        self.attributes = [name for name in study.attributes if name != "sentiment"]
+        # EB-NeRD is Danish, and brings its own scores.
+        self.scorer = Scorer.named(
+            study.scorer or ("column" if self.log.layout == "ebnerd" else "vader")
+        )
+        self.scorer_inputs = self._scorer_inputs()
 
-    def _split_files(self, split: str) -> dict[str, str]:
-        folder = Path(self.mind, split)
-        if self.study.data in ("synthetic", *MIND_SIZES):
-            return {name: str(folder / name) for name in MIND_FILES}
-        nested = list(folder.glob("*/news.tsv"))
-        if len(nested) == 1 and not (folder / "news.tsv").exists():
-            folder = nested[0].parent  # some of MIND's zips unpack into a folder
-        names = [name for name in MIND_FILES if name.endswith(".tsv") or (folder / name).exists()]
-        return {name: self.run.existing(folder / name, "news.data") for name in names}
+    def _scorer_inputs(self) -> dict[str, str | list[str]]:
+        if self.scorer.kind == "column":
+            return {"tables": self.log.news}
+        if self.scorer.kind == "file":
+            return {"file": self.scorer.source}
+        if not self.scorer.has_model:
+            return {}
+        if (folder := Path(self.scorer.source).expanduser()).is_dir():
+            return {"model_files": [str(file) for file in model_files(require_model(folder))]}
+        self.run.downloads["scorer"] = f"{self.run.folder}/downloads/scorer.json"
+        return {"fetched": self.run.downloads["scorer"]}
 
     def _optional(self, name: str | None, key: str, generated: str) -> dict[str, str]:
         """A rule's input of that key, or none."""
@@ -62,15 +55,11 @@ class NewsPlan:
             return {key: f"{self.generated}/{generated}"}
         return {key: self.run.locate(name, f"news.{key}")}
 
-    def of_all_splits(self, name: str) -> list[str]:
-        return [files[name] for files in self.files.values() if name in files]
-
     @property
     def inputs(self) -> list[str]:
         """All that the study reads from outside."""
-        mind = [file for files in self.files.values() for file in files.values()]
         others = [*self.word_vectors.values(), *self.triples.values(), *self.scorers.values()]
-        return [*(self.archives.values() or mind), *others]
+        return [*self.log.inputs, *others, *[self.scorer.source] * (self.scorer.kind == "file")]
 
     def trained_behind(self, name: str) -> str | None:
         """The model itself, the one that it calibrates, or None for `random`."""
@@ -103,6 +92,14 @@ class NewsPlan:
             {"sentiment": f"{self.data}/sentiment.parquet"} if recipe.needs_attribute else {}
         )
         return {"pretrained": vectors, **sentiment, **self.own_code(wildcards.model)}
+
+    def until_trained(self, checks: list[str]) -> Callable[[Wildcards], list[str]]:
+        """A first training waits for these files, so that a fault in the data shows at once.
+
+        After that it must not depend on them, or adding an attribute would run it again.
+        """
+        records = Path(self.run.folder, "records/train")
+        return lambda job: [] if (records / job.model / f"{job.seed}.json").exists() else checks
 
     def model_inputs(self, wildcards: Wildcards) -> dict[str, str | list[str]]:
         """The files of the trained model that ranks for a name."""
@@ -152,7 +149,7 @@ class NewsPlan:
             reads, notes = self.study.architectures[self.recipe(name).architecture].reads, []
             if "graph" in reads and not self.triples:
                 notes.append("no knowledge graph")
-            if "entities" in reads and not self.of_all_splits("entity_embedding.vec"):
+            if "entities" in reads and not self.log.of_all_splits("entity_embedding.vec"):
                 notes.append("entity vectors learned")
             # The column `base` has always been the kind; the config's `base` is under `wraps`.
             rows.append({"model": name, "base": model.kind, "wraps": model.wraps})
@@ -169,6 +166,7 @@ class NewsPlan:
             *("news_3_sentiment", "news_4_bias", "news_5_debiasing", "news_6_topics"),
             *(["news_7_ablations"] if self.models.keys() & ABLATIONS else []),
             *(["news_sweeps"] if swept else []),
+            *(["news_side_effects"] if self.attributes or self.scorers else []),
             *("news_tradeoff", "news_training", "news_probe"),
         ]
 
@@ -178,6 +176,7 @@ class NewsPlan:
         study = self.study
         checks = {
             "the log is not MINDlarge": study.data != "mind-large",
+            "the scorer is not VADER": self.scorer.kind != "vader",
             "the word vectors are not GloVe": study.word_vectors != "glove",
             "the settings are not the paper's": study.preset != "paper" or study.settings.given(),
         }

@@ -19,7 +19,7 @@ from slantlab.pipeline.fingerprint import Code
 DIGESTS = Path(".snakemake/slantlab-digests")
 LIBRARIES = (
     *("gensim", "jieba", "matplotlib", "numpy", "pandas", "pyarrow", "safetensors"),
-    *("scikit-learn", "scipy", "statsmodels", "torch", "vadersentiment"),
+    *("scikit-learn", "scipy", "statsmodels", "torch", "transformers", "vadersentiment"),
 )
 
 Files = dict[str, str | list[str]]

@@ -5,8 +5,8 @@
 # come out as before, leave its version, and users keep their models. If they do not, give it a
 # version above all others here, and name the models in the changelog.
 embeddings/sources/skip_gram.py: [1, "62a70bb7385b2d96"]
-news/attributes.py: [1, "3cfa24cf2a1d776c"]
-news/data.py: [1, "f7aae5c1df6f57bf"]
+news/attributes.py: [1, "ba068845520a2bbb"]
+news/data.py: [1, "cb9081ab80dc336f"]
 news/measures/accuracy.py: [1, "564298e0b8610f62"]
 news/models/adversarial.py: [1, "f08213cfe2e209f5"]
 news/models/base.py: [1, "9d2861b3d54bdf49"]
@@ -27,4 +27,4 @@ news/training/learner.py: [1, "a251c84a8a35cab8"]
 news/training/loop.py: [1, "f5ec587e7a29cebc"]
 nn/device.py: [1, "0aac7416d5a64569"]
 nn/sequences.py: [1, "0be8d970bd3a347b"]
-ragged.py: [1, "8ae3b86831cc55c6"]
+ragged.py: [1, "460aee300bcfb061"]

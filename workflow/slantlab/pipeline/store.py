@@ -31,7 +31,7 @@ class StoredTraining:
     def provide(
         self, make: Callable[[Path], Environment | None], worker: str, again: bool = False
     ) -> Environment:
-        """Calls `make` on an empty folder, unless the training is here already.
+        """Calls `make` on a folder to work in, unless the training is here already.
 
         The folder outlives a failure, so `make` can resume from a checkpoint in it. Each `worker`
         has its own, since two names in a config can stand for the same training.
@@ -97,7 +97,7 @@ def current_copies(folder: Path) -> list[Path]:
 def restore_from_copies(folder: Path) -> None:
     """Puts back what the store has lost, before a run replaces the last copy of it."""
     for copy in current_copies(folder):
-        if is_whole(copy) and not is_whole(
-            entry := folder / "store" / str(read_note(copy)["entry"])
-        ):
-            copy_training(copy, entry)
+        if is_whole(copy):
+            entry = folder / "store" / str(read_note(copy)["entry"])
+            if not is_whole(entry):
+                copy_training(copy, entry)

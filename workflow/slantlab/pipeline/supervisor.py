@@ -130,4 +130,4 @@ class Supervisor:
 def _is_synthetic(studies: dict[str, dict]) -> bool:
     sources = studies.get("embeddings", {}).get("sources", [])
     data = studies.get("news", {}).get("data", "synthetic")
-    return data == "synthetic" and all(each.get("vectors") == "synthetic" for each in sources)
+    return bool(data == "synthetic") and all(each.get("vectors") == "synthetic" for each in sources)

@@ -30,7 +30,10 @@ def write_audit(
 ) -> None:
     shares = tables["measures"].query("measure == 'share'")
     k, bias = shares["k"].iloc[0], tables["bias"]
-    summary, systems = _as_summary(tables["measures"]), shares["system"].unique().tolist()
+    summary, systems = (
+        _as_summary(tables["measures"], pool_mean),
+        shares["system"].unique().tolist(),
+    )
     users, topics = (table.rename(columns={"system": "model"}) for table in (users, topics))
     classes = shares["level"].unique().tolist()
     drawings: style.Drawings = {
@@ -82,16 +85,15 @@ def _earlier_files(out: Path, images: list[str]) -> Manifest:
     return manifest
 
 
-def _as_summary(measures: pd.DataFrame) -> pd.DataFrame:
+def _as_summary(measures: pd.DataFrame, pool_mean: float) -> pd.DataFrame:
     """In the form of the workflow's news_summary, which the figures take."""
-    shown = measures[~measures["measure"].isin(["bias", "user_bias"])]
-    names = [
-        measure_name(f"mean_{row.attribute}", row.k)
-        if row.measure == "mean"
-        else row.level or row.measure
-        for row in shown.itertuples()
-    ]
-    return shown.assign(measure=names).rename(columns={"system": "model", "value": "mean"})
+    table = measures.rename(columns={"system": "model", "value": "mean"})
+    bias = table[table["measure"] == "bias"].copy()
+    bias[["mean", "low", "high"]] += pool_mean
+    bias["measure"] = [measure_name("mean_sentiment", k) for k in bias["k"]]
+    profile = table[table["measure"].isin(["share", "intensity", "spread", "history_correlation"])]
+    names = profile["level"].where(profile["level"] != "", profile["measure"])
+    return pd.concat([bias, profile.assign(measure=names)])
 
 
 def _by_k(summary: pd.DataFrame, systems: list[str], ks: pd.Series, pool_mean: float) -> Figure:

@@ -66,6 +66,10 @@ def _row(claim: Claim, results: Results) -> pd.Series:
     """The first match, so with several vocabularies the first one in the config."""
     if (table := results.get(claim.table)) is None:
         return pd.Series()
+    if claim.where == {"stage": "clicked"} and "displayed" not in set(table["stage"]):
+        return (
+            pd.Series()
+        )  # its change is from the corpus, and the claim's is from what was displayed
     if claim.table == "headline_effects":
         table = pd.concat([table, _reversed(table)])
     matches = table[np.all([table[column] == value for column, value in claim.where.items()], 0)]

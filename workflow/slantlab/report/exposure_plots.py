@@ -124,7 +124,7 @@ def lists_figure(
 
 def topics_figure(topics: pd.DataFrame) -> Figure:
     """Figure 6: one panel for each model in the table."""
-    groups = list(topics.groupby("model", sort=False))
+    groups = list(topics[topics["share"] > 0].groupby("model", sort=False))
     columns = max(1, min(3, len(groups)))
     rows = max(1, -(-len(groups) // columns))
     figure, grid = style.panels(rows, columns, 1 + 3.3 * columns, 3.6 * rows)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from slantlab.io.results import Results, measure_name
-from slantlab.report.models import mitigations
+from slantlab.report.models import mitigations, ordinary
 from slantlab.report.style import label
 
 
@@ -23,15 +23,18 @@ def news_findings(results: Results, judged: bool) -> Iterator[str]:
     """`judged` is whether the data can speak to the paper's claims."""
     summary = results["news_summary"].set_index(["model", "measure"])
     yield from _stages(results["news_sentiment"].set_index("stage"), judged)
-    yield from _baselines(summary, results["news_models"])
+    yield from _baselines(summary, ordinary(results))
     yield from _debiasers(summary, results)
 
 
 def _stages(stages: pd.DataFrame, judged: bool) -> Iterator[str]:
-    for stage, before, called, claim in (
+    steps = [
         ("displayed", "corpus", "all news", "display"),
         ("clicked", "displayed", "displayed news", "click"),
-    ):
+    ]
+    if "displayed" not in stages.index:  # the paper's claims are about what was displayed
+        steps, judged = [("clicked", "corpus", "all news", "")], False
+    for stage, before, called, claim in steps:
         mean, low, high = stages.loc[stage, ["mean_sentiment", "change_low", "change_high"]]
         holds = "holds" if high < 0 else "does not hold" if low > 0 else "is not settled"
         yield (
@@ -41,9 +44,8 @@ def _stages(stages: pd.DataFrame, judged: bool) -> Iterator[str]:
         )
 
 
-def _baselines(summary: pd.DataFrame, models: pd.DataFrame) -> Iterator[str]:
-    ordinary = models.loc[(models["wraps"] == "") & (models["model"] != "random"), "model"]
-    biases = summary.reindex([(model, "bias@50") for model in ordinary])
+def _baselines(summary: pd.DataFrame, models: list[str]) -> Iterator[str]:
+    biases = summary.reindex([(model, "bias@50") for model in models])
     if len(biases := biases.dropna(subset="mean").droplevel("measure")):
         worst = biases.loc[biases["mean"].abs().idxmax()]
         yield (

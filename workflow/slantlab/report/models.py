@@ -10,6 +10,12 @@ def unswept(results: Results) -> list[str]:
     return models.loc[models["swept"].isna(), "model"].tolist()
 
 
+def ordinary(results: Results) -> list[str]:
+    """The recommenders that are neither debiased nor calibrated."""
+    models = results["news_models"]
+    return models.loc[(models["wraps"] == "") & (models["model"] != "random"), "model"].tolist()
+
+
 def mitigations(results: Results) -> dict[str, str]:
     """Each debiased or calibrated model but the ablations, and the model that it is made from."""
     wraps = results["news_models"].set_index("model")["wraps"]

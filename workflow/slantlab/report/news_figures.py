@@ -2,14 +2,14 @@
 
 from functools import partial
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from slantlab.io.results import Results, measure_name
 from slantlab.report import exposure_plots as plots
 from slantlab.report import style
+from slantlab.report.attributes import side_effects
+from slantlab.report.log_figure import sentiment
 from slantlab.report.models import ABLATIONS, unswept
 
 FOCUS = ["nrms", "debiased", "stabilised", "calibrated"]
@@ -37,48 +37,6 @@ def _with_notes(figure: Figure, results: Results) -> Figure:
     ]
     if notes:
         figure.suptitle(". ".join(notes), fontsize=8, color=style.GREY, wrap=True)
-    return figure
-
-
-def sentiment(results: Results) -> Figure:
-    figure, ((shares, rates, stages),) = style.panels(1, 3, 11, 3.5)
-    classes, colours = results["news_classes"], style.SENTIMENT(np.linspace(0.1, 0.9, 5))
-    ticks = plots.two_lines(classes["class"])
-    bars = {"color": colours, "edgecolor": style.GREY, "linewidth": 0.5}
-    shares.bar_label(shares.bar(ticks, classes["share"], **bars), fmt="{:.1%}")
-    shares.set(title="Sentiment of all news", ylabel="Share")
-    rates.bar(ticks, classes["click_rate"], yerr=style.margins(classes, "click_rate"), **bars)
-    rates.set(
-        title="Clicks by sentiment (p: t-test of neighbours)",
-        ylabel="Click rate",
-        ylim=(0, 1.2 * classes["high"].max()),
-    )
-    for left, p_value in enumerate(classes["p_value"][:-1]):
-        height = 1.04 * classes["high"][left : left + 2].max()
-        rates.plot([left + 0.1, left + 0.9], [height, height], color=style.GREY, linewidth=0.7)
-        rates.annotate(
-            style.p_text(p_value),
-            (left + 0.5, height),
-            (0, 2),
-            textcoords="offset points",
-            ha="center",
-            size=8,
-        )
-    for axes in (shares, rates):
-        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    table = results["news_sentiment"].dropna(subset="mean_sentiment")
-    names = table["stage"].replace({"recommended": "NRMS\ntop 50"}) + table["mean_sentiment"].map(
-        "\n{:+.4f}".format
-    )
-    stage_colours = [style.GREY] * 3 + [style.look("nrms")["color"]]
-    stages.bar(
-        names,
-        table["mean_sentiment"],
-        yerr=style.margins(table, "mean_sentiment"),
-        color=stage_colours,
-    )
-    stages.axhline(0, color="black", linewidth=0.8)
-    stages.set(title="From corpus to recommendation", ylabel="Mean sentiment")
     return figure
 
 
@@ -203,7 +161,7 @@ def tradeoff(results: Results) -> Figure:
                 linestyle="",
                 **style.look(model),
             )
-        axes.set(xlabel=f"|Bias| of the top 50 by {scorer or 'VADER'}")
+        axes.set(xlabel=f"|Bias| of the top 50 by {scorer or results['news_log']['scorer'][0]}")
         axes.set_xlim(left=-0.02 * axes.get_xlim()[1])
     row[0].set_ylabel("AUC")
     style.legend_below(figure, row[0], 4)
@@ -255,6 +213,7 @@ FIGURES = {
     "news_7_ablations": ablations,
     "news_sweeps": sweeps,
     "news_tradeoff": tradeoff,
+    "news_side_effects": side_effects,
     "news_training": training,
     "news_probe": probe,
 }

@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from slantlab.io.results import Results
+from slantlab.report.attributes import attribute_findings
 from slantlab.report.findings import embedding_findings, news_findings
 from slantlab.report.rendering import cell, render
 
@@ -32,6 +33,7 @@ def write_page(
     findings = {}
     if "news" in provenance:
         findings["news"] = list(news_findings(results, judged="news" not in synthetic))
+        findings["news"] += attribute_findings(results)
         results = results | {"overview": _overview(results)}
     if "embeddings" in provenance:
         findings["embeddings"] = list(embedding_findings(results))
@@ -58,4 +60,6 @@ def _overview(results: Results) -> pd.DataFrame:
         index="model", columns="measure", values="text"
     )
     table = table.reindex(columns=list(OVERVIEW)).rename(columns=OVERVIEW)
+    whole = results["news_measures"].query("k == 50 and measure in ('coverage', 'overlap')")
+    table = table.join(whole.pivot_table("value", "model", "measure").add_suffix(" at 50"))
     return results["news_models"].query("swept.isna()")[["model"]].join(table, on="model")

@@ -1,8 +1,6 @@
 """The paired permutation test: under the null each difference changes sign with probability ½."""
 
 import numpy as np
-import pandas as pd
-from statsmodels.stats.multitest import multipletests
 
 MAX_EXACT = 44
 DRAWS = 100_000
@@ -36,10 +34,3 @@ def _signed_sums(values: np.ndarray) -> np.ndarray:
     for value in values:
         sums = np.concatenate([sums - value, sums + value])
     return np.sort(sums)
-
-
-def holm(p_values: pd.Series) -> pd.Series:
-    """Holm's step-down correction over the p-values that exist."""
-    tested = p_values.dropna().astype(float)
-    corrected = multipletests(tested, method="holm")[1] if len(tested) else []
-    return pd.Series(corrected, tested.index, float).reindex(p_values.index)

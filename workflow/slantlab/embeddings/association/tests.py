@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from slantlab.embeddings.association.permutation import holm, sign_flip_test
+from slantlab.embeddings.association.permutation import sign_flip_test
 from slantlab.embeddings.association.placebo import placebo_p_value, placebo_topics
 from slantlab.embeddings.association.space import SharedSpace
 from slantlab.embeddings.word_lists import Category
 from slantlab.errors import InputError
-from slantlab.stats import t_interval
+from slantlab.stats import holm, t_interval
 
 THIN = 5  # with fewer words, no outcome has a one-sided p below 0.05
 COLUMNS = [

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from slantlab.errors import InputError
+from slantlab.errors import InputError, Rows
 from slantlab.io.files import Lines, read_lines
 from slantlab.news.numbering import HISTORY_CLICKS
 from slantlab.ragged import Ragged
@@ -42,7 +42,7 @@ def distinct_news(news: pd.DataFrame) -> pd.DataFrame:
         first = news[news["news_id"] == second["news_id"]].iloc[0]
         raise InputError(
             f"{second['place']}: news {second['news_id']} has another title at {first['place']}. "
-            "Each MIND size numbers its news differently; do not mix them"
+            "If these are of MIND, do not mix its sizes: each numbers its news differently"
         )
     return news.reset_index(drop=True)
 
@@ -101,7 +101,9 @@ def _split(text: pa.Array) -> pa.Array:
     return pa.ListArray.from_arrays(offsets, items.filter(pc.not_equal(items, "")))
 
 
-def news_numbers(lines: Lines, ids: pa.ChunkedArray, known: pd.Index) -> Ragged:
+def news_numbers(
+    lines: Rows, ids: pa.ChunkedArray, known: pd.Index, source: str = "news.tsv"
+) -> Ragged:
     """Lists of news ids as their rows in `known`."""
     lists = ids.combine_chunks()
     encoded = lists.flatten().dictionary_encode()
@@ -109,8 +111,16 @@ def news_numbers(lines: Lines, ids: pa.ChunkedArray, known: pd.Index) -> Ragged:
     numbers = Ragged(rows[np.asarray(encoded.indices)], np.asarray(lists.value_lengths()))
     if (unknown := numbers.values < 0).any():
         item = int(unknown.argmax())
-        raise lines.fault(numbers.owners[item], f"news {encoded[item].as_py()} is not in news.tsv")
+        raise lines.fault(numbers.owners[item], f"news {encoded[item].as_py()} is not in {source}")
     return numbers
+
+
+def has_year_last(behaviors: Path) -> bool:
+    """Whether it is a behaviors.tsv with dates such as 11/9/2019."""
+    return (
+        behaviors.suffix == ".tsv"
+        and "/" in next(read_impressions(behaviors))[1]["time"][0].as_py()
+    )
 
 
 def parse_times(lines: Lines, text: pa.ChunkedArray) -> pa.ChunkedArray:

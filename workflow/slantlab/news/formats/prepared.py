@@ -116,6 +116,35 @@ def load_sentiment(path: Path) -> Attribute:
     return Attribute("sentiment", pq.read_table(path, columns=["sentiment"])[0].to_numpy())
 
 
+def save_attributes(attributes: Sequence[Attribute], path: Path) -> None:
+    columns = {
+        each.name: pd.Categorical.from_codes(each.values, each.levels)
+        if each.levels
+        else each.values
+        for each in attributes
+    }
+    pd.DataFrame(columns).to_parquet(path)
+
+
+def load_attributes(path: Path) -> list[Attribute]:
+    return [
+        Attribute(name, column.cat.codes.to_numpy(int), tuple(column.cat.categories))
+        if column.dtype == "category"
+        else Attribute(name, column.to_numpy())
+        for name, column in pd.read_parquet(path).items()
+    ]
+
+
+def blank_inputs(news: News) -> list[str]:
+    """What the model reads, but no news has anything of."""
+    blank = []
+    for read, features in FEATURES.items():
+        columns = [news.features[name] for name in features if name in news.features]
+        if columns and not any((c.values if isinstance(c, Ragged) else c).any() for c in columns):
+            blank.append(read)
+    return blank
+
+
 def load_log(
     news: Path,
     names: Mapping[str, pd.Index],

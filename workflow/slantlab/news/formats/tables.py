@@ -7,22 +7,25 @@ import numpy as np
 import pandas as pd
 
 from slantlab.errors import InputError
+from slantlab.io.chunks import read_chunks
 from slantlab.io.files import open_bytes
 from slantlab.io.tables import Source, Table, read_table
-from slantlab.news.attributes import Attribute
-from slantlab.news.formats import mind
-from slantlab.news.numbering import HISTORY_CLICKS
+from slantlab.io.times import parse_times
+from slantlab.news.formats import ebnerd, mind
+from slantlab.news.numbering import HISTORY_CLICKS, by_hash
 from slantlab.news.pools import Lists, Pool
 from slantlab.ragged import Ragged
 
+SIGNS = {"negative": -1, "neutral": 0, "positive": 1}
+
 
 def news_sources(sources: Sequence[Source]) -> list[Source]:
-    """A folder stands for every news.tsv in it."""
+    """A folder stands for every news.tsv in it, or for its articles.parquet."""
     found: list[Source] = []
     for source in sources:
         if not (isinstance(source, Path) and source.is_dir()):
             found.append(source)
-        elif files := sorted(source.rglob("news.tsv")):
+        elif files := sorted([*source.rglob("news.tsv"), *source.glob("articles.parquet")]):
             found += files
         else:
             raise InputError(f"{source}: holds no news.tsv")
@@ -46,15 +49,19 @@ def read_news(
         if isinstance(source, Path) and _is_mind(source, len(mind.NEWS_COLUMNS)):
             parts.append(mind.read_news([source]))
             continue
+        if isinstance(source, Path) and ebnerd.is_articles(source):
+            parts.append(ebnerd.read_articles(source, [*required, *optional]))
+            continue
         table = read_table(source, ["news_id", *required], optional, encoding, called="news")
         summary = table.cells["news_id"].str.fullmatch(r"(?i)(grand )?(total|sum|average|mean):?")
         table.require_all(~summary, "a row of totals would count as a news; remove it")
         part = table.cells.assign(news_id=table.text("news_id"), place=table.places)
+        for name in {"title", "abstract"} & set(part):
+            part[name] = part[name].str.normalize(
+                "NFC"
+            )  # an accent is one character with its letter
         if "sentiment" in part:
-            part["sentiment"] = table.numbers("sentiment")
-            table.require_all(
-                part["sentiment"].abs() <= 1, "`sentiment` must be on a scale of -1 to 1"
-            )
+            part = part.assign(**_sentiments(table))
         parts.append(part)
     news = pd.concat(parts, ignore_index=True)
     if "sentiment" in news:
@@ -66,11 +73,30 @@ def read_news(
     return mind.distinct_news(news)
 
 
-def _news_rows(table: Table, pool: Pool) -> np.ndarray:
+def _sentiments(table: Table) -> dict[str, np.ndarray | bool]:
+    """Words leave no doubt about their scale."""
+    if (signs := table.cells["sentiment"].str.lower().map(SIGNS)).notna().all():
+        return {"sentiment": signs.to_numpy(float), "sentiment_is_signed": True}
+    return {"sentiment": table.numbers("sentiment")}
+
+
+def read_corpus(
+    files: list[Path], layout: str, columns: Sequence[str], encoding: str
+) -> pd.DataFrame:
+    """A study's news, in the prepared data's order, with those of the columns that they have."""
+    news = (
+        mind.read_news(files)
+        if layout == "mind"
+        else read_news(files, ["title"], columns, encoding)
+    )
+    return news.iloc[by_hash(news["news_id"])].reset_index(drop=True)
+
+
+def news_rows(table: Table, pool: Pool) -> np.ndarray:
     codes, ids = pd.factorize(table.text("news_id"))
     rows = pool.news_ids.get_indexer(ids)[codes]
     table.require_all(
-        rows >= 0, lambda row: f"news {table.cell(row, 'news_id')} is not in the pool"
+        rows >= 0, lambda row: f"news {table.cell(row, 'news_id')} is not in the pool of news"
     )
     return rows
 
@@ -79,7 +105,7 @@ def read_lists(source: Source, pool: Pool, system: str, encoding: str) -> Lists:
     """Without histories."""
     table = read_table(source, ["user_id", "news_id"], ["rank", "score"], encoding, called="lists")
     users, user_ids = pd.factorize(table.text("user_id"))
-    news = _news_rows(table, pool)
+    news = news_rows(table, pool)
     table.require_all(
         ~pd.Index(users * len(pool) + news).duplicated(),
         lambda row: f"user {user_ids[users[row]]} is given news {pool.news_ids[news[row]]} twice",
@@ -119,8 +145,10 @@ def read_histories(
     optional = ["time"] * by_time
     table = read_table(source, ["user_id", "news_id"], optional, encoding, called="histories")
     users, user_ids = pd.factorize(table.text("user_id"))
-    times = _times(table) if "time" in table.cells else np.zeros(len(users))
-    news = _news_rows(table, pool)[np.lexsort((times, users))]
+    times = (
+        parse_times(table, table.text("time")) if "time" in table.cells else np.zeros(len(users))
+    )
+    news = news_rows(table, pool)[np.lexsort((times, users))]
     return pd.Index(user_ids), Ragged(news, np.bincount(users))
 
 
@@ -136,32 +164,34 @@ def _latest_histories(behaviors: Path, pool: Pool) -> tuple[pd.Index, Ragged]:
     return pd.Index(latest["user_id"]), Ragged.concatenate(histories).take(latest.index.to_numpy())
 
 
-def _times(table: Table) -> np.ndarray:
-    """Numbers, or dates that begin with the year: any other date could be read two ways."""
-    text = table.text("time")
-    if text.str.fullmatch(r"[\d.,]+").all():
-        return table.numbers("time")
-    times = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True)
-    table.require_all(
-        times.notna(),
-        lambda row: (
-            f"the time {table.cell(row, 'time')!r} is not a number, nor like 2019-11-09 13:05:58"
-        ),
-    )
-    return times.dt.tz_localize(None).to_numpy()
+def read_clicks(path: Path, users: pd.Index, pool: Pool, encoding: str) -> pd.DataFrame:
+    """In the table's order: `user` and `news` as rows (-1 for a stranger), and any `time`."""
+    parts = [
+        chunk.cells.drop(columns=["user_id", "news_id"]).assign(
+            user=users.get_indexer(chunk.text("user_id")),
+            news=news_rows(chunk, pool).astype(np.int32),
+        )
+        for chunk in read_chunks(path, ["user_id", "news_id"], ["time"], encoding)
+    ]
+    table = Table(str(path), pd.concat(parts))
+    if "time" not in table.cells:
+        return table.cells
+    return table.cells.assign(time=parse_times(table, table.text("time")))
 
 
-def read_scores(path: Path, pool: Pool, name: str) -> Attribute:
-    """A scorer's `news_id sentiment`, in any order, for every news of the pool."""
+def read_scores(path: Path, news_ids: pd.Index) -> pd.DataFrame:
+    """A scorer's `news_id sentiment`, put in the order of these news. It must have them all."""
     table = read_table(path, ["news_id", "sentiment"])
-    given = pd.Series(table.numbers("sentiment"), table.text("news_id"))
+    given = pd.DataFrame({**_sentiments(table), "place": table.places}).set_axis(
+        table.text("news_id")
+    )
     table.require_all(
-        given == given.groupby(level=0).transform("first"),
+        given["sentiment"] == given["sentiment"].groupby(level=0).transform("first"),
         lambda row: f"news {given.index[row]} already has another sentiment",
     )
-    aligned = given.groupby(level=0).first().reindex(pool.news_ids)
-    if len(missing := aligned.index[aligned.isna()]):
+    aligned = given[~given.index.duplicated()].reindex(news_ids)
+    if len(missing := aligned.index[aligned["sentiment"].isna()]):
         raise InputError(
             f"{path}: lacks {len(missing):,} of the corpus's news, such as {missing[0]}"
         )
-    return Attribute(name, aligned.to_numpy())
+    return aligned

@@ -11,8 +11,13 @@ from slantlab.stats import around, welch_from_moments
 BLOCK = 100_000
 
 
-def class_table(impressions: Impressions, attribute: Attribute) -> pd.DataFrame:
-    """Shares and click rates. `excess` is over the next class's rate, by the paper's t-test."""
+def class_table(
+    impressions: Impressions, attribute: Attribute, non_clicks: bool = True
+) -> pd.DataFrame:
+    """Shares and click rates. `excess` is over the next class's rate, by the paper's t-test.
+
+    A log without `non_clicks` of its own has no rates.
+    """
     levelled = attribute.classes()
     classes, names = levelled.values.astype(np.int8), levelled.levels
     shown = classes[impressions.candidates.values]
@@ -20,6 +25,7 @@ def class_table(impressions: Impressions, attribute: Attribute) -> pd.DataFrame:
     table = pd.DataFrame({"class": names})
     for name, values in counted.items():
         table[name] = [np.count_nonzero(values == number) for number in range(len(names))]
+    table["shown"] = table["shown"] if non_clicks else np.nan
     rate, count = table["clicks"] / table["shown"], table["shown"]
     variance = rate * (1 - rate) * count / (count - 1)
     intervals = pd.DataFrame(map(around, rate, np.sqrt(variance / count), count - 1))
@@ -31,16 +37,17 @@ def class_table(impressions: Impressions, attribute: Attribute) -> pd.DataFrame:
     )
 
 
-def stage_table(impressions: Impressions, attribute: Attribute) -> pd.DataFrame:
+def stage_table(
+    impressions: Impressions, attribute: Attribute, non_clicks: bool = True
+) -> pd.DataFrame:
     """`change` is from the stage before. Intervals treat users as independent, not their clicks."""
     users, _ = pd.factorize(impressions.user_ids)
     values, column = attribute.values, f"mean_{attribute.name}"
     rows = [{"stage": "corpus", column: values.mean()}]
     before = np.zeros(users.max() + 1)
-    for stage, news in (
-        ("displayed", impressions.candidates),
-        ("clicked", impressions.candidates.filter(impressions.clicked.values)),
-    ):
+    stages = {"displayed": impressions.candidates} if non_clicks else {}
+    stages["clicked"] = impressions.candidates.filter(impressions.clicked.values)
+    for stage, news in stages.items():
         sums, counts = np.bincount(users, _sums(news, values)), np.bincount(users, news.lengths)
         mean = sums.sum() / counts.sum()
         # How far each user moves the mean. The norm of these is its standard error.

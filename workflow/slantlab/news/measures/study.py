@@ -1,7 +1,8 @@
 """The news study's tables, from every model's and seed's evaluation."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,8 @@ from slantlab.io.results import Results
 from slantlab.news.attributes import Attribute
 from slantlab.news.measures import exposure
 from slantlab.news.measures.accuracy import METRICS
+from slantlab.news.measures.leans import lean_table
+from slantlab.news.measures.lists import gaps, measure_lists
 from slantlab.news.measures.over_seeds import Measure, comparison_table, summary_table
 from slantlab.news.pools import Lists, Pool
 from slantlab.stats import t_interval, welch
@@ -33,6 +36,12 @@ class Corpus(NamedTuple):
     sentiment: Attribute
     topics: Attribute
     scorers: Mapping[str, Attribute]
+    others: Sequence[Attribute] = ()
+
+    @property
+    def attributes(self) -> list[Attribute]:
+        scorers = (replace(scores, name=name) for name, scores in self.scorers.items())
+        return [self.sentiment, *scorers, *self.others]
 
 
 def stack(tables: Iterable[tuple[ModelSeed, pd.DataFrame]]) -> pd.DataFrame:
@@ -51,7 +60,7 @@ def accuracy_tables(
     for run, table in metrics:
         test, validation = (table[table["split"] == split] for split in ("test", "validation"))
         if not (scored := test["auc"].count()):
-            raise InputError("no impression of dev/behaviors.tsv has both a click and a non-click")
+            raise InputError("no test impression has both a click and a non-click")
         rows[run] = {
             **test[METRICS].mean(),
             "impressions": scored,
@@ -92,21 +101,29 @@ def exposure_tables(
                 exposure.bias_table(test, pool, scorer, ks), validation, pool, scorer
             )
             parts["other_bias"].append((run, bias.assign(scorer=name)))
-        parts["profile"].append((run, pd.DataFrame([{"k": measured.k, **measured.profile}])))
+        profile = {row.level or row.measure: row.value for row in measured.profile.itertuples()}
+        parts["profile"].append((run, pd.DataFrame([{"k": measured.k, **profile}])))
+        measures = measure_lists(test, pool, corpus.attributes, sorted({*ks, measured.k}))
+        measures.insert(0, "pool", "corpus")
+        parts["measures"].append((run, measures))
         if run.model not in shown:  # the first seed's
             parts["users"].append((run, measured.against_history))
         shown[run.model].append(measured.top)
         for name in ("intensity", "spread"):
             by_user[Measure(name)].append(measured.users[name].to_numpy())
         for k in (k for k in COMPARED_KS if k <= len(pool)):
-            by_user[Measure("abs_bias", k)].append(exposure.gaps(test, pool, sentiment, k))
+            by_user[Measure("abs_bias", k)].append(gaps(test.news.first(k), pool, sentiment))
 
     models = [run.model for run, _ in parts["bias"]]
     comparisons = [
         comparison_table(measure, models, wraps, np.column_stack(columns), np.ones(len(columns[0])))
         for measure, columns in by_user.items()
     ]
-    tables = {name: stack(parts[name]) for name in ("bias", "other_bias", "profile", "users")}
+    tables = {
+        name: stack(parts[name]) for name in ("bias", "other_bias", "profile", "users", "measures")
+    }
+    means = {each.name: pool.mean(each) for each in corpus.attributes if not each.levels}
+    tables["leans"] = lean_table(tables["measures"].query("k == @measured.k"), means, wraps)
     return tables | {"topics": _topics(shown, corpus), "comparisons": pd.concat(comparisons)}
 
 

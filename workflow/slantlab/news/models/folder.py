@@ -31,9 +31,10 @@ class TrainedOn(Strict):
     users: int
     impressions: int
     clicks: int
-    first: str
-    last: str
+    first: str | None
+    last: str | None
     digest: str
+    blank: list[str]  # what the recommender could read, but the news did not have
 
     @classmethod
     def of(cls, log: ClickLog, attribute: Attribute | None) -> "TrainedOn":
@@ -44,8 +45,9 @@ class TrainedOn(Strict):
             users=impressions.user_ids.nunique(),
             impressions=len(impressions),
             clicks=impressions.clicked.values.sum(),
-            first=first,
-            last=last,
+            first=None if first == "NaT" else first,
+            last=None if last == "NaT" else last,
+            blank=prepared.blank_inputs(log.news),
             digest=prepared.content_digest(log, attribute),
         )
 

@@ -76,7 +76,8 @@ class Model:
     @property
     def columns(self) -> list[str]:
         """What it reads of a news, beside `news_id`."""
-        return columns_for({*self.card.recipe.reads} - {*self.recommender.reads_only_to_train})
+        unused = {*self.recommender.reads_only_to_train, *self.card.trained_on.blank}
+        return columns_for({*self.card.recipe.reads} - unused)
 
     def save(self, folder: str | Path) -> None:
         """Writes a folder that loads anywhere. This also migrates a model of an earlier format."""
@@ -142,7 +143,9 @@ class Model:
             raise InputError("`k` must be at least 1")
         if not len(offered):
             return np.zeros((len(users), 0), int), np.zeros((len(users), 0))
-        features = number_with_vocabulary(self.vocabulary, news[[*self.columns, "place"]])
+        blanks = dict.fromkeys(set(columns_for(self.card.recipe.reads)) - set(self.columns), "")
+        table = news[[*self.columns, "place"]].assign(**blanks)
+        features = number_with_vocabulary(self.vocabulary, table)
         ranker = ModelRanker(self.recommender, self.vocabulary, features)
         return ranker.top(Requests(users, histories.last(HISTORY_CLICKS)), k, offered)
 
@@ -154,5 +157,7 @@ def _cells(frame: pd.DataFrame, columns: list[str], called: str) -> pd.DataFrame
             "news that have none"
         )
     frame = frame.reindex(columns=columns).reset_index(drop=True)
-    cells = pd.DataFrame({name: as_text(frame[name]).str.strip() for name in columns})
+    cells = pd.DataFrame(
+        {name: as_text(frame[name]).str.strip().str.normalize("NFC") for name in columns}
+    )
     return cells.assign(place=f"{called}, row " + cells.index.astype("str"))

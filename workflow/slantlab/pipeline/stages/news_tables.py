@@ -1,11 +1,12 @@
 """Writes the news study's tables, and a model's lists with their real ids."""
 
+import json
 from pathlib import Path
 
 import pandas as pd
 
 from slantlab.io.tables import write_csv
-from slantlab.news.attributes import Attribute
+from slantlab.news.attributes import topics_of
 from slantlab.news.formats import prepared
 from slantlab.news.measures import clicks, study
 from slantlab.news.models.settings import Values
@@ -22,11 +23,14 @@ def tabulate_news(
     probes: list[Path],
     curves: list[Path],
     scores: list[Path],
+    facts: Path,
+    scored_by: Path,
     evaluated: list[study.ModelSeed],
     trained: list[study.ModelSeed],
     scorers: list[str],
     ks: list[int],
     models: list[Values],
+    attributes: Path | None = None,
     **tables: Path,
 ) -> None:
     """`evaluated[i]` is the model and seed of `accuracy[i]`, `top[i]` and `probes[i]`.
@@ -34,16 +38,17 @@ def tabulate_news(
     Likewise `trained` goes with `curves`, and `scorers` with `scores`.
     """
     wraps = {str(row["model"]): str(row["wraps"]) for row in models if row.get("wraps")}
-    labels = pd.read_parquet(news, columns=["subcategory"])["subcategory"]
+    log = json.loads(scored_by.read_bytes()) | json.loads(facts.read_bytes())
     corpus = study.Corpus(
         prepared.load_pool(news),
         prepared.load_sentiment(sentiment),
-        Attribute.of_labels("topic", labels),
+        topics_of(pd.read_parquet(news, columns=["category", "subcategory"])),
         dict(zip(scorers, map(prepared.load_sentiment, scores), strict=True)),
+        prepared.load_attributes(attributes) if attributes else [],
     )
     impressions = prepared.load_impressions(training)
-    made = {"classes": clicks.class_table(impressions, corpus.sentiment)}
-    stages = clicks.stage_table(impressions, corpus.sentiment)
+    made = {"classes": clicks.class_table(impressions, corpus.sentiment, log["non_clicks"])}
+    stages = clicks.stage_table(impressions, corpus.sentiment, log["non_clicks"])
     del impressions
 
     rankings = (
@@ -60,11 +65,12 @@ def tabulate_news(
     made["probe"] = study.stack(zip(evaluated, map(pd.read_parquet, probes), strict=True))
     made["sentiment"] = study.with_recommended(stages, made["bias"])
     made["summary"] = study.summary(made, wraps)
+    made["log"] = pd.DataFrame([log])
     made["models"] = pd.DataFrame(models, columns=MODEL_COLUMNS)
     for name, table in made.items():
         write_csv(table, tables[f"news_{name}"])
 
 
 def export_recommendations(news: Path, top: Path, recommendations: Path) -> None:
-    lists = prepared.load_lists(top, "test", system="")
+    lists = prepared.load_lists(top, "test", system="exported")
     lists.to_table(prepared.load_pool(news)).to_parquet(recommendations, index=False)

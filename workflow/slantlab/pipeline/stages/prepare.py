@@ -1,25 +1,22 @@
-"""Turns MIND's files and pretrained vectors into numbers."""
+"""Turns the news and pretrained vectors into numbers."""
 
 from pathlib import Path
 
 from safetensors.numpy import save
 
-from slantlab.io.progress import progress
-from slantlab.news.formats import mind, prepared, pretrained
-from slantlab.news.numbering import by_hash, number_news
+from slantlab.news.formats import prepared, pretrained
+from slantlab.news.formats.tables import read_corpus
+from slantlab.news.models.catalogue import READABLE
+from slantlab.news.numbering import columns_for, number_news
 
 
-def prepare_news(files: list[Path], news: Path, names: Path) -> None:
-    table = mind.read_news(files)
-    table = table.iloc[by_hash(table["news_id"])]
+def prepare_news(tables: list[Path], news: Path, names: Path, layout: str, encoding: str) -> None:
+    read = columns_for(READABLE)
+    table = read_corpus(tables, layout, read, encoding)
+    table = table.assign(**{name: "" for name in read if name not in table})
     features, numbered = number_news(table)
     prepared.save_news(table[["news_id", "category", "subcategory", "title"]], features, news)
     prepared.save_names(numbered, names)
-
-
-def prepare_impressions(behaviors: Path, news: Path, impressions: Path, labelled: bool) -> None:
-    chunks = mind.numbered_impressions(behaviors, prepared.load_pool(news).news_ids, labelled)
-    prepared.save_impressions(progress(chunks, f"Reading {behaviors}"), impressions)
 
 
 def align_words(news: Path, names: Path, aligned: Path, word_vectors: Path | None = None) -> None:

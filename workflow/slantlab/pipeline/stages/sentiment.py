@@ -1,19 +1,54 @@
-"""Scores the corpus's titles, or lines another scorer's file up with them."""
+"""Gives the corpus its sentiment, and lines further scorers' files up with it."""
 
+import json
 from pathlib import Path
 
 import pandas as pd
 
+from slantlab.io.hub import find_model
+from slantlab.io.writing import write_json
 from slantlab.news.formats import prepared
-from slantlab.news.formats.tables import read_scores
-from slantlab.news.sentiment import vader
+from slantlab.news.formats.tables import read_corpus, read_scores
+from slantlab.news.scoring.choice import Scale, Scorer
+from slantlab.news.scoring.score import score_news
 
 
-def score_sentiment(news: Path, sentiment: Path) -> None:
-    table = pd.read_parquet(news, columns=["news_id", "title"])
-    table.assign(sentiment=vader(table["title"])).drop(columns="title").to_parquet(sentiment)
+def fetch_model(fetched: Path, name: str) -> None:
+    write_json({"name": name, "revision": find_model(name).revision}, fetched)
+
+
+def score_sentiment(
+    news: Path,
+    sentiment: Path,
+    scored_by: Path,
+    kind: str,
+    scale: Scale | None,
+    layout: str,
+    encoding: str,
+    tables: list[Path] | None = None,
+    file: Path | None = None,
+    fetched: Path | None = None,
+    model_files: list[Path] | None = None,
+) -> None:
+    """Each kind of scorer has its own input: the news `tables`, a `file`, or a model."""
+    source, revision, device = str(file or ""), None, "cpu"
+    if fetched:
+        source, revision = json.loads(fetched.read_bytes()).values()
+    elif model_files:
+        source = str(model_files[0].parent)
+    if (scorer := Scorer(kind, source)).has_model:  # type: ignore[arg-type]
+        from slantlab.pipeline.process import choose_device  # it imports torch
+
+        device = str(choose_device())
+    if tables:
+        table = read_corpus(tables, layout, ["sentiment"], encoding)
+    else:
+        table = pd.read_parquet(news, columns=["news_id", "title"])
+    scored = score_news(table, scorer, scale, revision, device)
+    table[["news_id"]].assign(sentiment=scored.sentiment.values).to_parquet(sentiment, index=False)
+    write_json({"scorer": scored.scorer, "revision": scored.revision}, scored_by)
 
 
 def align_scores(file: Path, news: Path, aligned: Path) -> None:
-    scores = read_scores(file, prepared.load_pool(news), "sentiment")
-    pd.DataFrame({"sentiment": scores.values}).to_parquet(aligned)
+    scores = read_scores(file, prepared.load_pool(news).news_ids)
+    scores[["sentiment"]].to_parquet(aligned, index=False)

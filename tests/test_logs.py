@@ -1,0 +1,396 @@
+"""Logs as plain tables and in EB-NeRD's layout, and logs that would give a wrong accuracy."""
+
+import gzip
+import resource
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from helpers import REAL, RELEASED, Prepared, needs_real_data, slantlab
+from slantlab import InputError, load
+from slantlab.io import chunks
+from slantlab.io.tables import Table
+from slantlab.io.times import parse_times
+from slantlab.news.formats import prepared
+from slantlab.news.formats.mind import read_news
+from slantlab.news.measures.clicks import class_table, stage_table
+from slantlab.news.tokens import tokens
+from slantlab.pipeline.stages import log as stages
+from slantlab.pipeline.stages.prepare import prepare_news
+from studies import ACCURACY, Study
+
+NEWS = pd.DataFrame({"news_id": [*"abcdefg"], "title": "A title"})
+LOG = """user_id,news_id,time,clicked
+ann,a,2024-03-13 09:00:00,1
+ann,b,2024-03-13 09:00:00,0
+bob,a,2024-03-13 10:00:00,0
+bob,c,2024-03-13 10:00:00,1
+ann,d,2024-03-14 08:00:00,1
+ann,c,2024-03-14 08:00:00,0
+ann,e,2024-03-15 08:00:00,1
+ann,f,2024-03-15 08:00:00,0
+"""
+
+
+def prepare(log, news=NEWS, histories=None, test_from="2024-03-15", encoding="utf-8"):
+    """Each split's impressions with their real ids."""
+    news.to_csv("news.csv", index=False)
+    if isinstance(log, str):
+        Path("log.csv").write_bytes(log.encode(encoding))
+    if histories:
+        Path("histories.csv").write_text(histories)
+    names, splits = Path("names"), [Path("train"), Path("test")]
+    prepare_news([Path("news.csv")], Path("news"), names, "table", "utf-8")
+    file, given = (
+        Path("log.csv") if isinstance(log, str) else log,
+        histories and Path("histories.csv"),
+    )
+    stages.prepare_log_table(file, Path("news"), *splits, Path("facts"), test_from, encoding, given)
+    return [with_ids(split, Path("news")) for split in splits]
+
+
+def with_ids(split, news):
+    ids, table = pd.read_parquet(news)["news_id"].to_numpy(), pd.read_parquet(split)
+    return [
+        (
+            row.user_id,
+            row.time,
+            [*ids[row.history]],
+            sorted(zip(ids[row.candidates], row.clicked, strict=True)),
+        )
+        for row in table.itertuples()
+    ]
+
+
+def test_a_history_is_the_given_one_and_then_the_clicks_strictly_before():
+    train, test = prepare(LOG, histories="user_id,news_id\nann,g\nann,f\nzoe,a\n")
+    assert [(user, history, shown) for user, _, history, shown in train + test] == [
+        ("ann", ["g", "f"], [("a", True), ("b", False)]),
+        ("bob", [], [("a", False), ("c", True)]),
+        ("ann", ["g", "f", "a"], [("c", False), ("d", True)]),
+        ("ann", ["g", "f", "a", "d"], [("e", True), ("f", False)]),
+    ]
+    assert [time for _, time, *_ in test] == [pd.Timestamp("2024-03-15 08:00")]
+
+
+def test_histories_with_times_never_reach_into_the_future_or_count_twice():
+    histories = (
+        "user_id,news_id,time\nann,g,2024-03-14 12:00\nann,a,2024-03-13 09:00\nann,b,2024-03-16\n"
+    )
+    train, test = prepare(LOG, histories=histories)
+    assert [row[2] for row in train + test] == [[], [], ["a"], ["a", "d", "g"]]
+
+
+def lines_reversed(text):
+    header, *rows = text.splitlines(keepends=True)
+    return header + "".join(rows[::-1])
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lines_reversed,
+        lambda text: text.replace(",", "\t").replace("\n", '\t"Open quote\n'),
+        lambda text: "\ufeffClick log\r\n\r\n" + text.replace(",", ";").replace("\n", ";\r\n\r\n"),
+        lambda text: (
+            text.replace("user_id", "User ID").replace(",1", ", TRUE").replace(",0", ",false")
+        ),
+        lambda text: text.replace("2024-03-", "").replace(" ", ".03.2024 "),
+        lambda text: (
+            text.replace("2024-03-", "3/").replace(" ", "/2024 ").replace(":00,", ":00 AM,")
+        ),
+        lambda text: text.replace(" ", "T").replace(":00,", ":00Z,"),
+        lambda text: (
+            text.replace("ann", '"ann"')
+            .replace("\n", ',"a\nnote"\n')
+            .replace('"a\nnote"', "note", 1)
+        ),
+    ],
+)
+@pytest.mark.parametrize("chunk", [120, 2**20])
+def test_saved_forms_of_a_log_give_the_clean_result(saved, chunk, monkeypatch):
+    clean = prepare(LOG)
+    monkeypatch.setattr(chunks, "CHUNK_BYTES", chunk)
+    assert prepare(saved(LOG)) == clean
+
+
+def test_parquet_compression_and_an_encoding_change_nothing():
+    clean, typed = prepare(LOG), pd.read_csv("log.csv", parse_dates=["time"])
+    typed.assign(clicked=typed["clicked"] == 1, raw=b"\xff").to_parquet("log.parquet")
+    Path("log.csv.gz").write_bytes(gzip.compress(LOG.encode()))
+    assert prepare(Path("log.parquet")) == prepare(Path("log.csv.gz")) == clean
+    assert prepare(LOG, encoding="utf-16") == clean
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (["1700000000", "1700000060.5"], ["2023-11-14 22:13:20", "2023-11-14 22:14:20.5"]),
+        (["1700000000000"], ["2023-11-14 22:13:20"]),
+        (["2024-03-01T01:00:00+02:00"], ["2024-02-29 23:00"]),
+        (["01/02/2024 12:30 AM", "13/02/2024 12:30 pm"], ["2024-02-01 00:30", "2024-02-13 12:30"]),
+        (["01/02/2024", "01/13/2024"], ["2024-01-02", "2024-01-13"]),
+        (["20191109", "20191109130558"], ["2019-11-09", "2019-11-09 13:05:58"]),
+        (["01.02.2024 17:05"], ["2024-02-01 17:05"]),
+    ],
+)
+def test_times(text, expected):
+    times = parse_times(Table("log", pd.DataFrame(index=range(len(text)))), pd.Series(text))
+    assert [*map(pd.Timestamp, times)] == [*map(pd.Timestamp, expected)]
+
+
+@pytest.mark.parametrize(
+    ("log", "options", "message"),
+    [
+        (
+            LOG.replace("2024-03-1", "0").replace(" ", "/03/2024 "),
+            {},
+            "could have its day or its month first",
+        ),
+        (LOG.replace("2024-03-14 08:00:00,1", "soon,1"), {}, "line 6: the time 'soon'"),
+        (LOG.replace("bob,c", "\nbob,z"), {}, "line 6: news z is not in the pool"),
+        (LOG.replace("bob,c", ",c"), {}, "line 5: `user_id` is empty"),
+        (LOG.replace(":00,0", ":00,2", 1), {}, "line 3: `clicked` is '2', not 0 or 1"),
+        (LOG.replace("bob,c", "bob,x,c"), {}, "line 5: expected 4 columns, found 5"),
+        (LOG.replace(":00,0", ":01,0"), {}, "no impression has both a click and a non-click"),
+        (
+            LOG.replace("clicked", "impression_id").replace(":00,0", ":05,1"),
+            {},
+            "have different times",
+        ),
+        (LOG.splitlines()[0] + "\n", {}, "has no rows"),
+        (LOG, {"test_from": "2025-01-01"}, "would be none of log.csv, which runs from 2024-03-13"),
+        (LOG.replace("time", "other"), {}, "has no `time`, which `test_from` needs"),
+        (LOG, {"histories": LOG.replace("time", "other")}, "already hold 100% of the test clicks"),
+        (LOG, {"histories": "user_id,news_id,time\nann,e,2024-03-15\n"}, "100% of the test clicks"),
+        ("user_id,news_id,time\nann,a,45364.375\n", {}, "a spreadsheet's days"),
+        (LOG.replace("clicked", "label"), {}, "has `label` but no `clicked`"),
+    ],
+)
+def test_a_log_that_cannot_be_trusted_says_why(log, options, message):
+    with pytest.raises(InputError, match=message):
+        prepare(log, **options)
+
+
+def random_clicks(count=600):
+    rng = np.random.default_rng(0)
+    news, minutes = (
+        pd.DataFrame({"news_id": range(300), "title": "A title"}),
+        np.sort(rng.choice(7200, count, False)),
+    )
+    clicks = pd.DataFrame(
+        {
+            "user_id": rng.integers(50, size=count),
+            "news_id": minutes // 30 + rng.integers(40, size=count),
+        }
+    )
+    return clicks.assign(time=pd.Timestamp("2024-03-13") + pd.to_timedelta(minutes, "min")), news
+
+
+def test_non_clicks_are_drawn_from_the_last_days_news_and_the_latest_fifth_is_the_test():
+    clicks, news = random_clicks()
+    train, test = prepare(clicks.to_csv(index=False), news, test_from=None)
+    assert (len(train), len(test)) == (480, 120)
+    assert train[-1][1] < test[0][1]
+    for user, time, _, shown in (train + test)[100::7]:
+        end = time.floor("h") + pd.Timedelta("1h")
+        offered = clicks[clicks["time"].between(end - pd.Timedelta("24h"), end, "left")]["news_id"]
+        own = set(clicks[clicks["user_id"] == int(user)]["news_id"])
+        drawn = [int(name) for name, clicked in shown if not clicked]
+        assert len(drawn) == len(set(drawn)) == len(shown) - 1 > 8
+        assert set(drawn) <= set(offered) - own
+    assert prepare(clicks[::-1].to_csv(index=False), news, test_from=None) == [train, test]
+
+
+def test_without_times_users_are_split_three_ways_and_no_click_is_in_a_history():
+    clicks, news = random_clicks()
+    log = clicks.drop(columns="time").to_csv(index_label="impression_id")
+    train, test = prepare(log, news, test_from=None)
+    impressions = prepared.load_impressions(Path("train"))
+    groups = [set(impressions.user_ids[rows]) for rows in impressions.split_rows()]
+    groups.append({user for user, *_ in test})
+    assert [len(group) for group in groups] == [36, 4, 10]
+    assert len(set.union(*groups)) == 50
+    assert not any(history for _, _, history, _ in train + test)
+
+
+def as_tables(mind):
+    """A MIND folder as a shuffled log table, its histories, and the start of its test set."""
+    columns = ["impression_id", "user_id", "time", "history", "news_id"]
+    splits = [
+        pd.read_csv(mind / s / "behaviors.tsv", sep="\t", names=columns, dtype=str)
+        for s in ("train", "dev")
+    ]
+    both = pd.concat(splits).fillna("")
+    log = (
+        both.assign(news_id=both["news_id"].str.split()).explode("news_id").drop(columns="history")
+    )
+    log = log.assign(clicked=log["news_id"].str[-1], news_id=log["news_id"].str[:-2])
+    read = both.drop_duplicates("user_id").assign(news_id=lambda t: t["history"].str.split())
+    histories = read[["user_id", "news_id"]].explode("news_id").dropna().to_csv(index=False)
+    start = pd.to_datetime(splits[1]["time"], format="%m/%d/%Y %I:%M:%S %p").min()
+    return log.sample(frac=1, random_state=0).to_csv(index=False), histories, str(start)
+
+
+@pytest.mark.parametrize(
+    "mind", [RELEASED / "mind", pytest.param(REAL / "mind-sample", marks=needs_real_data)]
+)
+def test_mind_as_a_shuffled_table_is_the_same_log(tmp_path, mind):
+    original = Prepared(mind, tmp_path / "mind", vectors=None, graph=False)
+    log, histories, start = as_tables(mind)
+    _, test = prepare(log, read_news(sorted(mind.glob("*/news.tsv"))), histories, start)
+    theirs = with_ids(tmp_path / "mind/dev", original.news)
+    assert sorted((u, t, shown) for u, t, _, shown in test) == sorted(
+        (u, t, shown) for u, t, _, shown in theirs
+    )
+    ours = prepared.load_impressions(Path("train"))
+    for table in (stage_table, class_table):
+        pd.testing.assert_frame_equal(
+            *(table(each, original.sentiment) for each in (ours, original.train)), atol=1e-12
+        )
+
+
+def test_a_mind_folder_that_leaks_or_has_its_days_first_stops_before_training(tmp_path):
+    study = Study(tmp_path)
+    train, dev = (tmp_path / f"mind/{split}/behaviors.tsv" for split in ("train", "dev"))
+    rows, own = train.read_text(), dev.read_text()
+    _, user, time, history, shown = rows.splitlines()[5].split("\t")
+    dev.write_text(own + "\t".join(["999", user, time, history, " ".join(shown.split()[::-1])]))
+    assert "1 of its 41 impressions are also in training" in study.run(ok=False)
+    for file, text, day in ((train, rows, 9), (dev, own, 10)):
+        file.write_text(
+            pd.Series([text]).str.replace(r"11/\d+/2019", f"{day}/11/2019", regex=True)[0]
+        )
+    assert "seem to have the day first" in study.run(ok=False)
+    assert not (study.results / "store").exists()
+
+
+def write_ebnerd(folder):
+    """With the real columns and types, and nothing but Danish in its titles."""
+    rng, ids = np.random.default_rng(0), np.arange(9_000_000, 9_000_060, dtype=np.int32)
+    labels, confidence = (
+        np.resize(["Negative", "Neutral", "Positive"], 60),
+        rng.uniform(0.4, 1, 60).astype("f"),
+    )
+    (folder / "train").mkdir(parents=True), (folder / "validation").mkdir()
+    pd.DataFrame(
+        {
+            "article_id": ids,
+            "title": [f"Mand dræbt i ulykke på motorvej {n % 7}" for n in ids],
+            "subtitle": "Politiet søger vidner",
+            "published_time": pd.Timestamp("2023-02-01"),
+            "category": np.int16(140),
+            "subcategory": [np.array([n % 3], np.int16) for n in ids],
+            "category_str": np.resize(["krimi", "sport"], 60),
+            "total_pageviews": np.where(ids % 2, np.nan, 5),
+            "sentiment_score": confidence,
+            "sentiment_label": labels,
+        }
+    ).to_parquet(folder / "articles.parquet")
+    for split, day in (("train", 18), ("validation", 25)):
+        shown = [rng.choice(ids, 6, replace=False) for _ in range(80)]
+        pd.DataFrame(
+            {
+                "impression_id": np.arange(80, dtype=np.uint32),
+                "article_id": pd.array([None] * 80, "Int32"),
+                "impression_time": pd.date_range(f"2023-02-{day}", periods=80, freq="h", unit="us"),
+                "article_ids_inview": shown,
+                "article_ids_clicked": [row[2:3] for row in shown],
+                "user_id": np.arange(80, dtype=np.uint32) % 11,
+            }
+        ).to_parquet(folder / split / "behaviors.parquet")
+        times = pd.date_range("2023-02-02", periods=3, unit="us").to_numpy()
+        pd.DataFrame(
+            {
+                "user_id": np.arange(10, dtype=np.uint32),
+                "impression_time_fixed": [times[::-1]] * 10,
+                "article_id_fixed": [ids[n : n + 3] for n in range(10)],
+            }
+        ).to_parquet(folder / split / "history.parquet")
+    return np.resize([-1, 0, 1], 60) * confidence
+
+
+def test_ebnerd_runs_on_its_own_signed_sentiment(tmp_path):
+    signed, study = write_ebnerd(tmp_path / "eb"), Study(tmp_path)
+    study.run(ACCURACY, data="eb", word_vectors="random", triples=None)
+    assert study.table("news_sentiment")["mean_sentiment"][0] == pytest.approx(
+        signed.mean(), abs=1e-6
+    )
+    assert set(study.table("news_topics")["topic"]) == {"krimi", "sport"}
+    data, rows = study.results / "news/data", pd.read_parquet("eb/validation/behaviors.parquet")
+    test = with_ids(data / "impressions-dev.parquet", data / "news.parquet")
+    assert [test[n][2] for n in (1, 10)] == [["9000003", "9000002", "9000001"], []]
+    assert [int(name) for *_, shown in test for name, hit in shown if hit] == rows[
+        "article_ids_clicked"
+    ].explode().tolist()
+    slantlab("sentiment", "eb", "--out", "out.csv")
+    assert pd.read_csv("out.csv")["sentiment"].tolist() == pytest.approx(signed, abs=1e-6)
+
+
+@needs_real_data
+def test_the_publishers_own_ebnerd_files_are_read():
+    behaviors, history = (REAL / f"ebnerd/{name}.parquet" for name in ("behaviors", "history"))
+    rows, read = pd.read_parquet(behaviors), pd.read_parquet(history)
+    ids = np.unique(np.concatenate([*rows["article_ids_inview"], *read["article_id_fixed"]]))
+    pd.DataFrame({"news_id": ids.astype(str)}).to_parquet("news")
+    stages.prepare_impressions(behaviors, Path("news"), Path("out"), True, history)
+    found = prepared.load_impressions(Path("out"))
+    assert found.clicked.sums().tolist() == [len(set(row)) for row in rows["article_ids_clicked"]]
+    last = read.set_index("user_id")["article_id_fixed"][rows["user_id"][0]][-50:]
+    assert sorted(ids[found.histories.take(np.array([0])).values]) == sorted(last)
+
+
+def test_a_log_of_clicks_alone_and_titles_alone_runs_to_a_report(tmp_path):
+    study, mind = Study(tmp_path), RELEASED / "mind"
+    Path("log.csv").write_text(as_tables(mind)[0])
+    pd.read_csv("log.csv").query("clicked == 1")[["user_id", "news_id", "time"]].to_csv(
+        "log.csv", index=False
+    )
+    news = read_news(sorted(mind.glob("*/news.tsv")))[["news_id", "title"]]
+    news.to_csv("news.csv", index=False)
+    study.run(data={"log": "log.csv", "news": "news.csv"}, triples=None, models=["naml"])
+    assert study.table("news_sentiment")["stage"].tolist() == ["corpus", "clicked", "recommended"]
+    assert study.table("news_classes")["click_rate"].isna().all()
+    page = (study.results / "report.html").read_text()
+    assert "which are the latest 20%" in page
+    assert "were drawn at random" in page
+    assert "Displayed news" not in page
+    assert set(study.table("claims").query("claim.str.contains('displayed')")["verdict"]) == {
+        "not run"
+    }
+    shutil.copytree(study.results / "news/models/naml/0", "model")
+    assert (
+        len(load("model").recommend(news[:3], news)) == 10
+    )  # it asks for no column that it never saw
+
+
+@pytest.mark.parametrize(
+    ("title", "expected"),
+    [
+        ("Mayor's plan, step 2: Müller", "Mayor s plan , step 2 Müller"),
+        ("洪水冲毁村庄，iPhone涨价", "洪水 冲毁 村庄 iPhone 涨价"),
+        ("東京で地震", "東 京 で 地 震"),
+        ("हिन्दी में समाचार!", "हिन्दी में समाचार !"),
+        ("Взрыв на заводе", "Взрыв на заводе"),
+        ("น้ำท่วม", "น้ ำ ท่ ว ม"),
+    ],
+)
+def test_titles_in_any_script_are_cut_into_words(title, expected):
+    assert tokens(title) == expected.split()
+
+
+def test_a_small_table_needs_little_memory_and_unused_columns_may_hold_anything():
+    NEWS.assign(sentiment=np.linspace(-1, 1, 7), raw=b"\xff").to_parquet("news.parquet")
+    NEWS.assign(sentiment=np.linspace(-1, 1, 7)).to_csv("news.csv")
+    for file in ("news.parquet", "news.csv"):
+        subprocess.run(
+            [sys.executable, "-m", "slantlab", "sentiment", file, "--out", "out.csv"],
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (2_048_000_000,) * 2),
+            check=True,
+        )
+        assert pd.read_csv("out.csv")["sentiment"][0] == -1

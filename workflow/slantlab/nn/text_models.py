@@ -1,0 +1,71 @@
+"""Runs a pretrained transformer on short texts."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+from torch import Tensor
+from transformers.utils import logging
+
+from slantlab.errors import InputError
+from slantlab.io.hub import Pretrained
+from slantlab.ragged import even_blocks
+
+MAX_TOKENS, BATCH = 128, 64
+SAFELY = {"local_files_only": True, "trust_remote_code": False}
+
+
+class TextModel:
+    """`kind` is one of transformers' `Auto` classes. Without a `device`, it takes any GPU."""
+
+    def __init__(
+        self, pretrained: Pretrained, kind: str = "AutoModel", device: str | None = None
+    ) -> None:
+        had_bars = logging.is_progress_bar_enabled()
+        logging.disable_progress_bar()
+        try:
+            self.tokenizer = transformers.AutoTokenizer.from_pretrained(pretrained.folder, **SAFELY)
+            self.network, loading = getattr(transformers, kind).from_pretrained(
+                pretrained.folder,
+                use_safetensors=True,
+                dtype=torch.float32,
+                output_loading_info=True,
+                **SAFELY,
+            )
+        except (OSError, ValueError) as error:
+            cause = str(error).partition("\n")[0]
+            raise InputError(f"{pretrained.name}: cannot be loaded: {cause}") from error
+        finally:
+            if had_bars:
+                logging.enable_progress_bar()
+        # transformers fills in what is missing with random numbers, and with an empty vocabulary.
+        if missing := sorted(key for key in loading["missing_keys"] if "pooler" not in key):
+            raise InputError(f"{pretrained.name}: has no trained weights for `{missing[0]}`")
+        if len(self.tokenizer) <= len(self.tokenizer.all_special_tokens):
+            raise InputError(f"{pretrained.name}: lacks the files of its tokenizer")
+        self.network.to(device or ("cuda" if torch.cuda.is_available() else "cpu")).eval()
+
+    def mean_vectors(self, texts: Sequence[str]) -> np.ndarray:
+        """[texts, width]: the last layer, averaged over a text's tokens."""
+        return self._run(texts, lambda output: output.last_hidden_state.mean(1))
+
+    def probabilities(self, texts: Sequence[str]) -> np.ndarray:
+        """[texts, labels], of a classifier."""
+        return self._run(texts, lambda output: output.logits.softmax(1))
+
+    @torch.inference_mode()
+    def _run(self, texts: Sequence[str], read: Callable[[Any], Tensor]) -> np.ndarray:
+        """Texts of equal length go together, so nothing is padded."""
+        longest = min(MAX_TOKENS, self.tokenizer.model_max_length)
+        tokens = self.tokenizer(list(texts), truncation=True, max_length=longest)["input_ids"]
+        lengths, order, results = np.array([len(each) for each in tokens]), [], []
+        for length in np.unique(lengths):
+            alike = np.flatnonzero(lengths == length)
+            for rows in (alike[block] for block in even_blocks(len(alike), BATCH)):
+                batch = torch.tensor([tokens[row] for row in rows], device=self.network.device)
+                output = self.network(input_ids=batch, attention_mask=torch.ones_like(batch))
+                order.append(rows)
+                results.append(read(output).cpu().numpy())
+        return np.concatenate(results)[np.concatenate(order).argsort()]

@@ -1,0 +1,83 @@
+"""Finds the files of the config's `news.data`, in whichever layout they are."""
+
+from pathlib import Path
+
+from slantlab.errors import InputError
+from slantlab.pipeline.news_config import TableData
+from slantlab.pipeline.rules import Run
+
+MIND_SIZES = ("mind-demo", "mind-small", "mind-large")
+MIND_FILES = ("news.tsv", "behaviors.tsv", "entity_embedding.vec", "relation_embedding.vec")
+# Our names for the splits, and EB-NeRD's.
+EBNERD_SPLITS = {"train": "train", "dev": "validation"}
+
+
+class LogFiles:
+    """`layout` is `mind`, `ebnerd` or `table`. A table has `table`, and the others `by_split`."""
+
+    def __init__(self, run: Run, data: str | TableData) -> None:
+        self.run, self.layout, self.encoding = run, "mind", "utf-8"
+        self.splits, self.test_split = ["train", "dev"], "dev"
+        self.news: list[str] = []
+        self.table: dict[str, str] = {}
+        self.by_split: dict[str, dict[str, str]] = {}
+        self.archives: dict[str, str] = {}
+        self.mind: dict[str, dict[str, str]] = {}
+        if isinstance(data, TableData):
+            self._find_tables(data)
+        elif data == "synthetic":
+            self._find_mind(Path(run.folder, "synthetic/news"), is_made=True)
+        elif data in MIND_SIZES:
+            self.archives = {s: run.locate(f"{data}-{s}", "news.data") for s in self.splits}
+            self._find_mind(Path(run.folder, "news", data), is_made=True)
+        elif not (folder := Path(data).expanduser()).is_dir():
+            named = ", ".join(["synthetic", *MIND_SIZES])
+            raise InputError(
+                f"config: news.data: {folder} is not a folder, nor one of {named}. A log table "
+                "is given as {log: FILE, news: FILE}"
+            )
+        elif (folder / "articles.parquet").exists():
+            self._find_ebnerd(folder)
+        else:
+            self.splits += ["test"] if (folder / "test").is_dir() else []
+            self._find_mind(folder, is_made=False)
+
+    def _find_tables(self, data: TableData) -> None:
+        self.layout, self.encoding = "table", data.encoding
+        given = {"log": data.log, "histories": data.histories}
+        self.table = {k: self.run.existing(f, f"news.data.{k}") for k, f in given.items() if f}
+        self.news = [self.run.existing(data.news, "news.data.news")]
+
+    def _find_ebnerd(self, folder: Path) -> None:
+        self.layout, self.test_split = "ebnerd", EBNERD_SPLITS["dev"]
+        self.news = [str(folder / "articles.parquet")]
+        for ours, theirs in EBNERD_SPLITS.items():
+            files = {name: folder / theirs / f"{name}.parquet" for name in ("behaviors", "history")}
+            self.by_split[ours] = {n: self.run.existing(f, "news.data") for n, f in files.items()}
+
+    def _find_mind(self, root: Path, is_made: bool) -> None:
+        """The files of a folder that the run makes need not exist yet."""
+        self.root = root
+        for split in self.splits:
+            folder, nested = root / split, list(root.glob(f"{split}/*/news.tsv"))
+            if len(nested) == 1 and not is_made and not (folder / "news.tsv").exists():
+                folder = nested[0].parent  # some of MIND's zips unpack into a folder
+            self.mind[split] = {
+                name: str(folder / name)
+                if is_made
+                else self.run.existing(folder / name, "news.data")
+                for name in MIND_FILES
+                if is_made or name.endswith(".tsv") or (folder / name).exists()
+            }
+            self.by_split[split] = {"behaviors": self.mind[split]["behaviors.tsv"]}
+        self.news = self.of_all_splits("news.tsv")
+
+    def of_all_splits(self, name: str) -> list[str]:
+        """Such files of a MIND folder."""
+        return [files[name] for files in self.mind.values() if name in files]
+
+    @property
+    def inputs(self) -> list[str]:
+        groups = [*self.mind.values(), *self.by_split.values(), self.table]
+        files = [*self.news, *(file for group in groups for file in group.values())]
+        return list(self.archives.values() or dict.fromkeys(files))

@@ -1,0 +1,65 @@
+"""Figure 3: sentiment in the corpus, in the log, and in NRMS's lists."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from slantlab.io.results import Results
+from slantlab.report import exposure_plots as plots
+from slantlab.report import style
+
+
+def sentiment(results: Results) -> Figure:
+    figure, ((shares, rates, stages),) = style.panels(1, 3, 11, 3.5)
+    classes, colours = results["news_classes"], style.SENTIMENT(np.linspace(0.1, 0.9, 5))
+    ticks = plots.two_lines(classes["class"])
+    bars = {"color": colours, "edgecolor": style.GREY, "linewidth": 0.5}
+    shares.bar_label(shares.bar(ticks, classes["share"], **bars), fmt="{:.1%}")
+    shares.set(title="Sentiment of all news", ylabel="Share")
+    shares.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    if classes["click_rate"].notna().any():
+        _click_rates(rates, classes, bars)
+    else:
+        style.absent(rates, "The log has no non-clicks,\nand so no click rates")
+    table = results["news_sentiment"].dropna(subset="mean_sentiment")
+    names = table["stage"].replace({"recommended": "NRMS\ntop 50"}) + table["mean_sentiment"].map(
+        "\n{:+.4f}".format
+    )
+    stage_colours = np.where(
+        table["stage"] == "recommended", style.look("nrms")["color"], style.GREY
+    )
+    stages.bar(
+        names,
+        table["mean_sentiment"],
+        yerr=style.margins(table, "mean_sentiment"),
+        color=stage_colours,
+    )
+    stages.axhline(0, color="black", linewidth=0.8)
+    stages.set(title="From corpus to recommendation", ylabel="Mean sentiment")
+    return figure
+
+
+def _click_rates(rates: Axes, classes: pd.DataFrame, bars: dict[str, Any]) -> None:
+    ticks = plots.two_lines(classes["class"])
+    rates.bar(ticks, classes["click_rate"], yerr=style.margins(classes, "click_rate"), **bars)
+    rates.set(
+        title="Clicks by sentiment (p: t-test of neighbours)",
+        ylabel="Click rate",
+        ylim=(0, 1.2 * classes["high"].max()),
+    )
+    for left, p_value in enumerate(classes["p_value"][:-1]):
+        height = 1.04 * classes["high"][left : left + 2].max()
+        rates.plot([left + 0.1, left + 0.9], [height, height], color=style.GREY, linewidth=0.7)
+        rates.annotate(
+            style.p_text(p_value),
+            (left + 0.5, height),
+            (0, 2),
+            textcoords="offset points",
+            ha="center",
+            size=8,
+        )
+    rates.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
