@@ -185,3 +185,17 @@ def jobs(output):
     """How often each rule appears in a run's output, and the train jobs as model/seed."""
     rules = Counter(re.findall(r"^(?:local)?rule (\w+):", output, re.MULTILINE))
     return rules, set(re.findall(r"log: \S+/logs/train/(\S+)\.log", output))
+
+
+def with_ids(split, news):
+    """A prepared split's impressions, with the ids of its news in place of their rows."""
+    ids, table = pd.read_parquet(news)["news_id"].to_numpy(), pd.read_parquet(split)
+    return [
+        (
+            row.user_id,
+            row.time,
+            [*ids[row.history]],
+            sorted(zip(ids[row.candidates], row.clicked, strict=True)),
+        )
+        for row in table.itertuples()
+    ]

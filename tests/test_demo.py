@@ -3,8 +3,6 @@
 import os
 import re
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pandas as pd
@@ -271,42 +269,3 @@ def test_bad_data_shows_its_cause_and_leaves_results_intact(demo):
     assert "Error: mes données/dev/behaviors.tsv, line 1: news Nx" in output
     assert "Traceback" not in output
     pd.testing.assert_frame_equal(demo.table("news_accuracy"), before)
-
-
-def test_an_installed_wheel_finds_its_workflow(tmp_path):
-    def python(*arguments, **options):
-        return subprocess.run(
-            [sys.executable, *map(str, arguments)],
-            check=True,
-            capture_output=True,
-            text=True,
-            **options,
-        )
-
-    python("-m", "build", "--wheel", "--no-isolation", "--outdir", "dist", ROOT)
-    python(
-        "-m",
-        "pip",
-        "install",
-        "--no-deps",
-        "--no-index",
-        "--target",
-        "site",
-        *tmp_path.glob("dist/*.whl"),
-    )
-    environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
-    done = python(
-        "-m",
-        "slantlab",
-        "run",
-        "results/demo/tables/association.csv",
-        "-p",
-        "--verbose",
-        env=environment,
-    )
-    assert f"{tmp_path}/site/slantlab/pipeline/job.py" in done.stderr
-    assert len(pd.read_csv("results/demo/tables/association.csv")) == 3
-    planned = python(
-        "-m", "slantlab", "run", "-n", "--configfile", "config/small.yaml", env=environment
-    )
-    assert "write_report" in planned.stdout

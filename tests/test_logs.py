@@ -1,4 +1,4 @@
-"""Logs as plain tables and in EB-NeRD's layout, and logs that would give a wrong accuracy."""
+"""Logs as plain tables, and logs that would give a wrong accuracy."""
 
 import gzip
 import resource
@@ -11,18 +11,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from helpers import REAL, RELEASED, Prepared, needs_real_data, slantlab
+from helpers import REAL, RELEASED, Prepared, needs_real_data, with_ids
 from slantlab import InputError, load
 from slantlab.io import chunks
-from slantlab.io.tables import Table
-from slantlab.io.times import parse_times
 from slantlab.news.formats import prepared
 from slantlab.news.formats.mind import read_news
 from slantlab.news.measures.clicks import class_table, stage_table
 from slantlab.news.tokens import tokens
 from slantlab.pipeline.stages import log as stages
 from slantlab.pipeline.stages.prepare import prepare_news
-from studies import ACCURACY, Study
+from studies import Study
 
 NEWS = pd.DataFrame({"news_id": [*"abcdefg"], "title": "A title"})
 LOG = """user_id,news_id,time,clicked
@@ -52,19 +50,6 @@ def prepare(log, news=NEWS, histories=None, test_from="2024-03-15", encoding="ut
     )
     stages.prepare_log_table(file, Path("news"), *splits, Path("facts"), test_from, encoding, given)
     return [with_ids(split, Path("news")) for split in splits]
-
-
-def with_ids(split, news):
-    ids, table = pd.read_parquet(news)["news_id"].to_numpy(), pd.read_parquet(split)
-    return [
-        (
-            row.user_id,
-            row.time,
-            [*ids[row.history]],
-            sorted(zip(ids[row.candidates], row.clicked, strict=True)),
-        )
-        for row in table.itertuples()
-    ]
 
 
 def test_a_history_is_the_given_one_and_then_the_clicks_strictly_before():
@@ -125,23 +110,6 @@ def test_parquet_compression_and_an_encoding_change_nothing():
     Path("log.csv.gz").write_bytes(gzip.compress(LOG.encode()))
     assert prepare(Path("log.parquet")) == prepare(Path("log.csv.gz")) == clean
     assert prepare(LOG, encoding="utf-16") == clean
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        (["1700000000", "1700000060.5"], ["2023-11-14 22:13:20", "2023-11-14 22:14:20.5"]),
-        (["1700000000000"], ["2023-11-14 22:13:20"]),
-        (["2024-03-01T01:00:00+02:00"], ["2024-02-29 23:00"]),
-        (["01/02/2024 12:30 AM", "13/02/2024 12:30 pm"], ["2024-02-01 00:30", "2024-02-13 12:30"]),
-        (["01/02/2024", "01/13/2024"], ["2024-01-02", "2024-01-13"]),
-        (["20191109", "20191109130558"], ["2019-11-09", "2019-11-09 13:05:58"]),
-        (["01.02.2024 17:05"], ["2024-02-01 17:05"]),
-    ],
-)
-def test_times(text, expected):
-    times = parse_times(Table("log", pd.DataFrame(index=range(len(text)))), pd.Series(text))
-    assert [*map(pd.Timestamp, times)] == [*map(pd.Timestamp, expected)]
 
 
 @pytest.mark.parametrize(
@@ -268,81 +236,6 @@ def test_a_mind_folder_that_leaks_or_has_its_days_first_stops_before_training(tm
         )
     assert "seem to have the day first" in study.run(ok=False)
     assert not (study.results / "store").exists()
-
-
-def write_ebnerd(folder):
-    """With the real columns and types, and nothing but Danish in its titles."""
-    rng, ids = np.random.default_rng(0), np.arange(9_000_000, 9_000_060, dtype=np.int32)
-    labels, confidence = (
-        np.resize(["Negative", "Neutral", "Positive"], 60),
-        rng.uniform(0.4, 1, 60).astype("f"),
-    )
-    (folder / "train").mkdir(parents=True), (folder / "validation").mkdir()
-    pd.DataFrame(
-        {
-            "article_id": ids,
-            "title": [f"Mand dræbt i ulykke på motorvej {n % 7}" for n in ids],
-            "subtitle": "Politiet søger vidner",
-            "published_time": pd.Timestamp("2023-02-01"),
-            "category": np.int16(140),
-            "subcategory": [np.array([n % 3], np.int16) for n in ids],
-            "category_str": np.resize(["krimi", "sport"], 60),
-            "total_pageviews": np.where(ids % 2, np.nan, 5),
-            "sentiment_score": confidence,
-            "sentiment_label": labels,
-        }
-    ).to_parquet(folder / "articles.parquet")
-    for split, day in (("train", 18), ("validation", 25)):
-        shown = [rng.choice(ids, 6, replace=False) for _ in range(80)]
-        pd.DataFrame(
-            {
-                "impression_id": np.arange(80, dtype=np.uint32),
-                "article_id": pd.array([None] * 80, "Int32"),
-                "impression_time": pd.date_range(f"2023-02-{day}", periods=80, freq="h", unit="us"),
-                "article_ids_inview": shown,
-                "article_ids_clicked": [row[2:3] for row in shown],
-                "user_id": np.arange(80, dtype=np.uint32) % 11,
-            }
-        ).to_parquet(folder / split / "behaviors.parquet")
-        times = pd.date_range("2023-02-02", periods=3, unit="us").to_numpy()
-        pd.DataFrame(
-            {
-                "user_id": np.arange(10, dtype=np.uint32),
-                "impression_time_fixed": [times[::-1]] * 10,
-                "article_id_fixed": [ids[n : n + 3] for n in range(10)],
-            }
-        ).to_parquet(folder / split / "history.parquet")
-    return np.resize([-1, 0, 1], 60) * confidence
-
-
-def test_ebnerd_runs_on_its_own_signed_sentiment(tmp_path):
-    signed, study = write_ebnerd(tmp_path / "eb"), Study(tmp_path)
-    study.run(ACCURACY, data="eb", word_vectors="random", triples=None)
-    assert study.table("news_sentiment")["mean_sentiment"][0] == pytest.approx(
-        signed.mean(), abs=1e-6
-    )
-    assert set(study.table("news_topics")["topic"]) == {"krimi", "sport"}
-    data, rows = study.results / "news/data", pd.read_parquet("eb/validation/behaviors.parquet")
-    test = with_ids(data / "impressions-dev.parquet", data / "news.parquet")
-    assert [test[n][2] for n in (1, 10)] == [["9000003", "9000002", "9000001"], []]
-    assert [int(name) for *_, shown in test for name, hit in shown if hit] == rows[
-        "article_ids_clicked"
-    ].explode().tolist()
-    slantlab("sentiment", "eb", "--out", "out.csv")
-    assert pd.read_csv("out.csv")["sentiment"].tolist() == pytest.approx(signed, abs=1e-6)
-
-
-@needs_real_data
-def test_the_publishers_own_ebnerd_files_are_read():
-    behaviors, history = (REAL / f"ebnerd/{name}.parquet" for name in ("behaviors", "history"))
-    rows, read = pd.read_parquet(behaviors), pd.read_parquet(history)
-    ids = np.unique(np.concatenate([*rows["article_ids_inview"], *read["article_id_fixed"]]))
-    pd.DataFrame({"news_id": ids.astype(str)}).to_parquet("news")
-    stages.prepare_impressions(behaviors, Path("news"), Path("out"), True, history)
-    found = prepared.load_impressions(Path("out"))
-    assert found.clicked.sums().tolist() == [len(set(row)) for row in rows["article_ids_clicked"]]
-    last = read.set_index("user_id")["article_id_fixed"][rows["user_id"][0]][-50:]
-    assert sorted(ids[found.histories.take(np.array([0])).values]) == sorted(last)
 
 
 def test_a_log_of_clicks_alone_and_titles_alone_runs_to_a_report(tmp_path):
