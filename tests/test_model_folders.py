@@ -133,7 +133,8 @@ def test_the_command_orders_a_history_by_its_times():
         ]
         np.testing.assert_allclose(top["score"], expected[:3], atol=1e-6)
     clicks.assign(time="01/02/2024").to_csv("clicks.csv", index=False)
-    assert "line 2: the time '01/02/2024'" in slantlab("recommend", old("ebnr"), *files).output
+    message = slantlab("recommend", old("ebnr"), *files).output
+    assert "line 2: the date '01/02/2024' could have its day or its month first" in message
 
 
 def rewrite_header(folder, **changes):
