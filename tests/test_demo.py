@@ -243,7 +243,7 @@ def test_editing_the_calibration_evaluates_only_its_models(demo):
 
 
 def test_a_figure_or_k_trains_nothing(demo):
-    with edited(demo.package / "report/news_figures.py", "Click rate", "Clicks"):
+    with edited(demo.package / "report/log_figure.py", "Click rate", "Clicks"):
         assert demo.pending() == (REPORTING | {"draw_news"}, set())
     assert demo.pending(news={"k": [5]}) == (NEWS_REPORTING, set())
     assert demo.pending(news={"k": [1000]}) == (NEWS_REPORTING | {"evaluate"}, set())
