@@ -1,18 +1,19 @@
 """VADER, the paper's scorer. It is a list of English words with a few rules."""
 
+import re
 from collections.abc import Iterable
 
 import numpy as np
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 # It knows "isn't" but not "isn’t", and would read "isn’t safe" as good news.
-PLAIN = str.maketrans(
-    dict.fromkeys("‘’‚‛ʼ′‹›", "'")
-    | dict.fromkeys("“”„‟″«»", '"')
-    | dict.fromkeys("\u200b\u2060\ufeff", " ")  # it splits at all other spaces by itself
-)
+QUOTES = str.maketrans(dict.fromkeys("‘’‚‛ʼ′‹›", "'") | dict.fromkeys("“”„‟″«»", '"'))
+# It splits at all other spaces by itself. One that no word follows separates nothing,
+# and is left so that MIND's titles keep the paper's scores.
+ZERO_WIDTH_SPACE = re.compile(r"[\u200b\u2060\ufeff](?=\w)")
 
 
 def vader(titles: Iterable[str]) -> np.ndarray:
     analyzer = SentimentIntensityAnalyzer()
-    return np.array([analyzer.polarity_scores(t.translate(PLAIN))["compound"] for t in titles])
+    plain = (ZERO_WIDTH_SPACE.sub(" ", title.translate(QUOTES)) for title in titles)
+    return np.array([analyzer.polarity_scores(title)["compound"] for title in plain])
