@@ -141,6 +141,26 @@ def score_each_impression(data):
         return timed(lambda: list(map(metrics, lines[:1000], behaviors))) * len(lines) / 1000
 
 
+def audit(lists, flags, data):
+    files = data.newsroom / f"{lists}.csv", "--news", data.newsroom / "news.csv"
+    return command("audit", *files, "--rerank", *flags, "--out", data.scratch / lists)
+
+
+def rerank_one(data):
+    """A request of 200 candidates, balanced for two attributes in the pool of its time."""
+    import pandas as pd
+
+    import slantlab
+
+    news, rng = pd.read_csv(data.newsroom / "news.csv"), np.random.default_rng(0)
+    reranker = slantlab.Reranker(news, ["sentiment", "category"], window="2d")
+    requests = (
+        (news["news_id"][row : row + 200].tolist(), rng.random(200), news["published"][row + 200])
+        for row in range(1000, 3000)
+    )
+    return np.median([timed(reranker.rerank, *request) for request in requests])
+
+
 def read_vectors(data):
     from slantlab.io.vectors import read_vectors
 
@@ -269,6 +289,9 @@ CASES = {
     "recommend": (recommend, None),
     "recommend_one": (recommend_one, None),
     "score": (score, score_each_impression),
+    "audit": (partial(audit, "long", []), None),
+    "audit_live": (partial(audit, "live", ["--window", "2d"]), None),
+    "rerank_one": (rerank_one, None),
     "read_vectors": (read_vectors, read_with_gensim),
     "read_glove": (read_glove, None),
     "compare": (compare, None),

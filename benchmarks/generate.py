@@ -4,6 +4,7 @@ import json
 from itertools import islice
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
@@ -166,3 +167,31 @@ def write_log_tables(folder, mind):
         write("histories.csv", exploded(table.filter(is_new), ["user_id"], "history"))
     for writer in writers.values():
         writer.close()
+
+
+def write_newsroom(folder, rows, count=50_000):
+    """One list of 100 for each user; and two weeks of four systems' lists of 20, with scores."""
+    rng, day, start = np.random.default_rng(0), 86_400, np.datetime64("2024-03-01T00:00:00")
+    folder.mkdir(exist_ok=True)
+    published, ids = np.sort(rng.integers(16 * day, size=count)), np.char.mod("N%d", range(count))
+    news = {"news_id": ids, "title": "A title", "published": start + published}
+    news["sentiment"] = rng.uniform(-1, 1, count).round(3) * (rng.random(count) < 0.6)
+    news["category"] = np.char.mod("c%d", rng.integers(18, size=count))
+    pd.DataFrame(news).to_csv(folder / "news.csv", index=False)
+
+    def write(name, length, first, last, keys, order):
+        steps = rng.integers(1, 200, (len(first), 1)) * np.arange(length)
+        picks = first + (rng.integers(count, size=first.shape) + steps) % (last - first)
+        table = {key: values.repeat(length) for key, values in keys.items()}
+        pd.DataFrame(table | {"news_id": ids[picks.ravel()], **order}).to_csv(
+            folder / name, index=False
+        )
+
+    users = np.char.mod("U%d", range(rows // 100))
+    ranks = {"rank": np.tile(np.arange(1, 101), len(users))}
+    write("long.csv", 100, np.zeros((len(users), 1), int), count, {"user_id": users}, ranks)
+    times = rng.integers(2 * day, 16 * day, rows // 20)
+    keys = {"system": rng.choice([*"abcd"], len(times)), "list_id": np.arange(len(times))}
+    keys |= {"user_id": rng.choice(users, len(times)), "time": start + times}
+    spell = (published.searchsorted(times - ago, "right")[:, None] for ago in (2 * day, 0))
+    write("live.csv", 20, *spell, keys, {"score": rng.random(rows).round(6)})

@@ -75,6 +75,11 @@ class Inputs:
         )
 
     @property
+    def newsroom(self):
+        rows = 5_000_000 if self.large else 500_000
+        return made(self.scratch / "newsroom", lambda path: generate.write_newsroom(path, rows))
+
+    @property
     def vectors(self):
         return [
             made(

@@ -17,6 +17,7 @@ NEEDS = {
     "recommend_one": "model",
     "prepare_table": "log_tables",
     "score": "prediction",
+    **dict.fromkeys(["audit", "audit_live", "rerank_one"], "newsroom"),
     "read_vectors": "vectors",
     "read_glove": "glove",
     "compare": "vectors",
@@ -83,7 +84,7 @@ def main():
                 workflow_jobs(data) if case == "workflow" else timed_case(case, data)
             )
             rows.insert(1, "input", data.name)
-            print(rows.round(2).to_string(index=False, header=False), flush=True)
+            print(rows.round(4).to_string(index=False, header=False), flush=True)
             table = pd.concat([table, rows]).drop_duplicates(["case", "input"], keep="last")
             table.to_csv(TABLE, index=False)
 

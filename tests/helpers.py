@@ -17,12 +17,13 @@ from click.testing import CliRunner
 from sklearn.metrics import roc_auc_score
 
 from slantlab import cli, load
-from slantlab.news.data import ClickLog
+from slantlab.news.data import ClickLog, Requests
 from slantlab.news.formats import prepared
 from slantlab.news.formats.mind import read_news
 from slantlab.news.measures.accuracy import impression_metrics
 from slantlab.news.models.build import build_objective
 from slantlab.news.models.catalogue import ARCHITECTURES, pretrained_for
+from slantlab.news.pools import Lists
 from slantlab.news.ranking.rankers import ModelRanker
 from slantlab.news.training.loop import train
 from slantlab.pipeline.news_config import NewsStudy
@@ -103,6 +104,12 @@ def recipe(name, small=True, graph=False, **settings):
 
 def ragged(rows):
     return Ragged(np.concatenate(rows), np.array([len(row) for row in rows]))
+
+
+def lists_of(rows, histories=None):
+    """One list for each user."""
+    read = Ragged.from_lists(histories) if histories else Ragged.empty(len(rows))
+    return Lists.of(Requests(pd.RangeIndex(len(rows)), read), ragged(rows))
 
 
 def assert_recommends_as_the_workflow(folder, mind, results, model):

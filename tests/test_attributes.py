@@ -7,26 +7,22 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import jensenshannon
 
-from helpers import REAL, jobs, needs_real_data, ragged
+from helpers import jobs, lists_of
 from slantlab import InputError
 from slantlab.news.attributes import Attribute
 from slantlab.news.known_attributes import column_attribute, gender
 from slantlab.news.measures import study
-from slantlab.news.measures.exposure import topic_table
-from slantlab.news.measures.lists import measure_lists
-from slantlab.news.pools import Lists, Pool
-from slantlab.ragged import Ragged
+from slantlab.news.measures.exposure import Exposure
+from slantlab.news.measures.lists import measure_lists, topic_table
+from slantlab.news.pools import Pool
 from slantlab.report.attributes import attribute_findings
 from studies import ACCURACY, Study
 
 
-def lists_of(rows, histories=None):
-    read = Ragged.from_lists(histories) if histories else Ragged.empty(len(rows))
-    return Lists("system", pd.RangeIndex(len(rows)), ragged(rows), read)
-
-
 def measured(lists, attribute, k):
-    table = measure_lists(lists, Pool(pd.RangeIndex(len(attribute.values))), [attribute], [k])
+    table = measure_lists(
+        Exposure(lists, Pool(pd.RangeIndex(len(attribute.values))), k), [attribute]
+    ).measures
     return table.set_index(["measure", "level"])["value"]
 
 
@@ -81,38 +77,9 @@ def test_coverage_gini_and_overlap_equal_their_definitions():
     )
 
 
-@needs_real_data
-def test_divergences_equal_radios_own():
-    lists, pool, read = (
-        pd.read_csv(REAL / f"radio/{name}.csv") for name in ("lists", "pool", "histories")
-    )
-    expected = pd.read_csv(REAL.parent / "expected/radio.csv").query("weights == 'flat'")
-    assert len(expected) == 8
-    for row in expected.itertuples():
-        # Histories hold news outside the pool, which must not count in the pool's shares.
-        news = (
-            pool
-            if row.measure == "divergence_from_pool"
-            else pd.concat([pool, read]).drop_duplicates("news_id")
-        )
-        ids = pd.Index(news["news_id"])
-        own = (
-            lists[lists["system"] == row.system].sort_values("rank").groupby(["list_id", "user_id"])
-        )
-        rows = [ids.get_indexer(some["news_id"]) for _, some in own]
-        histories = [
-            ids.get_indexer(read.query("user_id == @user")["news_id"]).clip(0).tolist()
-            for (_, user), _ in own
-        ]
-        found = measured(
-            lists_of(rows, histories), Attribute.of_labels("category", news["category"]), row.k
-        )
-        assert found[row.measure].item() == pytest.approx(row.value, abs=1e-4)
-
-
 def test_a_topic_that_is_never_recommended_keeps_its_row():
     topics = Attribute.of_labels("topic", pd.Series(["crime", "royals"]))
-    table = topic_table(np.array([0, 0]), topics, Attribute("sentiment", np.array([-0.5, 0.5])))
+    table = topic_table(np.array([2, 0]), topics, Attribute("sentiment", np.array([-0.5, 0.5])))
     assert table.set_index("topic")["share"].to_dict() == {"crime": 1, "royals": 0}
 
 

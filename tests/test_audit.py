@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from helpers import slantlab
-from slantlab.news.formats.tables import read_lists
+from slantlab.news.formats.list_table import read_lists
 from slantlab.news.pools import Pool
 
 MARKUP = "<script>alert(1)</script> $x^{$"
@@ -102,8 +102,10 @@ def test_tied_scores_ignore_the_order_of_rows(given):
     found = []
     for rows in (tied, tied[::-1]):
         rows.to_csv("tied.csv")
-        lists = read_lists(Path("tied.csv"), pool, "tied", "utf-8")
-        found.append(lists.news.take(lists.user_ids.argsort()).values)
+        lists = read_lists(Path("tied.csv"), pool, "utf-8")[0]
+        found.append(
+            lists.news.take(lists.keys["user_id"].astype("str").argsort().to_numpy()).values
+        )
     np.testing.assert_array_equal(*found)
 
 
@@ -132,12 +134,17 @@ def audit_into(folder, *flags):
 def test_an_audit_replaces_an_earlier_one_and_leaves_other_files(given, written_by):
     audit_into("out", "--rerank")
     if written_by == "0.1.0":
-        for new in (".slantlab-audit.json", "measures.csv"):
-            Path("out", new).unlink()
+        for new in ("*.json", "*measures.csv", "*cost.csv", "topics.csv"):
+            for path in Path("out").glob(new):
+                path.unlink()
         Path("out/report.html").write_text('<p class="note">slantlab 0.1.0</p>')
     Path("out/figures/mine.png").write_text("mine")
     assert audit_into("out").exit_code == 0
-    assert {path.name for path in Path("out").glob("*.csv")} == {"bias.csv", "measures.csv"}
+    assert {path.name for path in Path("out").glob("*.csv")} == {
+        "bias.csv",
+        "measures.csv",
+        "topics.csv",
+    }
     assert Path("out/figures/mine.png").read_text() == "mine"
 
 

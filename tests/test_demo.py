@@ -168,7 +168,7 @@ def test_exports_give_the_workflows_numbers(demo, model):
         "audit",
     )
     audited, own = (
-        pd.read_csv("audit/bias.csv", index_col="k"),
+        pd.read_csv("audit/bias.csv", index_col="k").drop(columns=["system", "lists", "short"]),
         demo.table("news_bias").query("model == @model"),
     )
     pd.testing.assert_frame_equal(

@@ -6,11 +6,10 @@ import pytest
 from scipy import stats
 
 import slantlab
-from helpers import ragged
+from helpers import lists_of
 from slantlab.news.attributes import Attribute
 from slantlab.news.measures import study
-from slantlab.news.pools import Lists, Pool
-from slantlab.ragged import Ragged
+from slantlab.news.pools import Pool
 from slantlab.report.findings import embedding_findings, news_findings
 
 SENTIMENT, TOPICS = [-0.8, -0.4, 0.0, 0.3, 0.9], ["crime", "crime", "", "sport", "arts"]
@@ -71,16 +70,18 @@ def test_the_workflow_pools_topics_over_seeds_and_keeps_scorers_apart():
 
     def run(seed, start):
         rows = [np.roll(np.arange(55), -start)] * 3
-        lists = Lists("nrms", pd.RangeIndex(3), ragged(rows), Ragged.empty(3))
+        lists = lists_of(rows)
         return study.ModelSeed("nrms", seed), lists, lists
 
-    tables = study.exposure_tables([run(0, 0), run(1, 2)], corpus, [50], {})
+    tables = study.exposure_tables([run(0, 0), run(1, 2)], corpus, [50, 60], {})
+    beyond = tables["bias"].query("k == 60")  # more than there are news
+    assert (beyond["users"].tolist(), beyond["bias"].count()) == ([0, 0], 0)
     row = tables["topics"].set_index(["model", "topic"]).loc[("nrms", "sad")]
     assert row[["share", "change"]].tolist() == pytest.approx([20 / 100, 0], abs=1e-12)
     assert row["change_high"] == pytest.approx(stats.t.ppf(0.975, 1) * 0.02)
     expected = [values[:50].mean() - values.mean(), values[2:52].mean() - values.mean()]
-    assert tables["bias"]["bias"].tolist() == pytest.approx(expected)
-    assert (-tables["other_bias"]["bias"]).tolist() == pytest.approx(expected)
+    assert tables["bias"]["bias"].dropna().tolist() == pytest.approx(expected)
+    assert (-tables["other_bias"]["bias"]).dropna().tolist() == pytest.approx(expected)
 
 
 def table(columns, *rows):

@@ -9,28 +9,25 @@ import pytest
 from scipy import stats
 from sklearn.metrics import ndcg_score, roc_auc_score
 
-from helpers import ragged, slantlab
+from helpers import lists_of, ragged, slantlab
 from slantlab.news.attributes import Attribute
 from slantlab.news.data import Requests
 from slantlab.news.formats.leaderboard import write_prediction
-from slantlab.news.measures import clicks, exposure, over_seeds
+from slantlab.news.measures import clicks, over_seeds
 from slantlab.news.measures.accuracy import impression_metrics
+from slantlab.news.measures.exposure import Exposure
+from slantlab.news.measures.lists import bias_table
 from slantlab.news.measures.over_seeds import Measure
-from slantlab.news.pools import Lists, Pool
+from slantlab.news.pools import Pool
 from slantlab.news.ranking.calibration import Calibration, predicted_tone
 from slantlab.news.ranking.rankers import Ranker
 from slantlab.ragged import Ragged
 from slantlab.stats import t_interval
 
 
-def one_list_each(*rows):
-    users = pd.Index([f"U{n}" for n in range(len(rows))])
-    return Lists("system", users, ragged(rows), Ragged.empty(len(rows)))
-
-
 def bias_at(k, values, *rows):
     pool, sentiment = Pool(pd.RangeIndex(len(values))), Attribute("sentiment", np.array(values))
-    return exposure.bias_table(one_list_each(*rows), pool, sentiment, [k]).iloc[0]
+    return bias_table(Exposure(lists_of(rows), pool, k), sentiment).iloc[0]
 
 
 def classify(values):
@@ -61,9 +58,7 @@ def test_what_cannot_be_computed_is_not_a_number():
     labels = ragged(np.array([[0, 0], [1, 1], [1, 0]], bool))
     assert impression_metrics(np.arange(6.0), labels).count(axis=1).tolist() == [0, 0, 4]
     assert np.isnan(t_interval([0.3])["low"])
-    beyond = bias_at(3, [0.1, 0.2], [0, 1])
-    assert beyond["users"] == 0
-    assert np.isnan(beyond["bias"])
+    assert np.isnan(bias_at(1, [0.1, 0.2], [0, 1])["bias_low"])
 
 
 def test_class_boundaries():

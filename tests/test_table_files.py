@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 from slantlab.embeddings.association.antusd import read_antusd
 from slantlab.embeddings.word_lists import read_word_lists
 from slantlab.errors import InputError
+from slantlab.io.csv_output import write_csv
 from slantlab.io.results import read_result
-from slantlab.io.tables import read_table, write_csv
+from slantlab.io.tables import read_table
 
 
 def table(text, name="t.csv", encoding="utf-8"):

@@ -8,18 +8,20 @@ from slantlab.errors import InputError
 if TYPE_CHECKING:
     from slantlab.embeddings.association.compare import compare
     from slantlab.news.audit import audit
-    from slantlab.news.formats.leaderboard import score
     from slantlab.news.models.model import load
+    from slantlab.news.predictions import score
+    from slantlab.news.reranker import Reranker
 
 __version__ = "0.2.0.dev0"
-__all__ = ["InputError", "audit", "compare", "load", "score"]
+__all__ = ["InputError", "Reranker", "audit", "compare", "load", "score"]
 
 # Each is imported on first use, since pandas and torch take seconds.
 _MODULES = {
+    "Reranker": "news.reranker",
     "audit": "news.audit",
     "compare": "embeddings.association.compare",
     "load": "news.models.model",
-    "score": "news.formats.leaderboard",
+    "score": "news.predictions",
 }
 
 

@@ -48,6 +48,20 @@ class Messages(logging.Handler):
             _say(self.format(record) + "\n")
 
 
+def _numbers(_: click.Context, __: click.Parameter, text: str | None) -> list[int] | None:
+    try:
+        return None if text is None else [int(part) for part in text.split(",")]
+    except ValueError:
+        raise click.BadParameter("give whole numbers, such as 5,10") from None
+
+
+def _pairs(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
+    pairs = dict(text.split("=", 1) for text in texts if "=" in text)
+    if len(pairs) < len(texts):
+        raise click.BadParameter("give each column once, as in news_id=article_id")
+    return pairs
+
+
 @click.group(cls=Commands, commands=COMMANDS)
 @click.version_option(slantlab.__version__)
 def main() -> None:
@@ -130,7 +144,10 @@ def propose(word: str, vectors: tuple[Path, ...], out: Path, neighbours: int) ->
 @click.argument("behaviors", type=FILE)
 @click.option("--out", type=NEW_FILE, required=True, help="The CSV file to write.")
 def score(prediction: Path, behaviors: Path, out: Path) -> None:
-    """Score a MIND leaderboard file (text or zip) against BEHAVIORS."""
+    """Score a PREDICTION of clicks against BEHAVIORS, with intervals.
+
+    PREDICTION is a table of impression_id, news_id and score, or a MIND leaderboard file.
+    """
     _keep_inputs(out, prediction, behaviors)
     table = import_quickly("slantlab:score")(prediction, behaviors)
     _write(table, out)
@@ -149,7 +166,28 @@ def score(prediction: Path, behaviors: Path, out: Path) -> None:
 )
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), required=True)
 @click.option("--histories", type=FILE, help=HISTORIES)
-@click.option("--rerank", is_flag=True, help="Also write the lists balanced for sentiment.")
+@click.option("--k", callback=_numbers, metavar="5,10", help="The lengths of top list.")
+@click.option(
+    "--weights",
+    type=click.Choice(["flat", "reciprocal", "log"]),
+    default="flat",
+    show_default=True,
+    help="Of a list's places.",
+)
+@click.option("--attribute", "attributes", multiple=True, help="A column of the news to measure.")
+@click.option("--window", metavar="2d", help="How long a news is on offer after `published`.")
+@click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    callback=_pairs,
+    metavar="OURS=YOURS",
+    help="Your name for a column, such as news_id=article_id.",
+)
+@click.option("--rerank", is_flag=True, help="Also write the lists balanced, and what that costs.")
+@click.option("--balance", multiple=True, help="An attribute to balance.  [default: sentiment]")
+@click.option("--strength", type=click.FloatRange(0, 1), default=1.0, help="Of the re-ranking.")
+@click.option("--target", type=FILE, help="Shares, means or news to balance to, and not the pool.")
 @SCORER
 @SCALE
 @ENCODING
@@ -158,25 +196,20 @@ def audit(
     more_news: tuple[Path, ...],
     news: tuple[Path, ...],
     out: Path,
-    histories: Path | None,
-    rerank: bool,
-    scorer: str | None,
-    scale: str | None,
-    encoding: str,
+    **options: object,
 ) -> None:
-    """Measure the sentiment bias of any RECOMMENDATIONS against their pool.
+    """Measure how any RECOMMENDATIONS lean, against the news that were on offer.
 
-    RECOMMENDATIONS is CSV, TSV or Parquet with user_id, news_id, and rank or score.
+    RECOMMENDATIONS is CSV, TSV or Parquet with user_id, news_id, and rank or score. A user's
+    several lists differ in system, list_id or time.
     """
-    found = import_quickly("slantlab:audit")(
-        recommendations, [*news, *more_news], histories, rerank, encoding, scorer, scale
-    )
+    import_quickly("slantlab.report.audit_page")  # now, or the collector would keep visiting it
+    found = import_quickly("slantlab:audit")(recommendations, [*news, *more_news], **options)
     found.write(out)
     _say("".join(f"{note}\n" for note in found.notes))
-    _show(
-        found.bias[["k", "users", "mean_sentiment", "bias", "bias_low", "bias_high", "user_bias"]]
-    )
-    click.echo(f"Report: {out / 'report.html'}")
+    shown = "system k users lists mean_sentiment bias bias_low bias_high user_bias"
+    _show(found.bias[shown.split()])
+    click.echo("\n".join(["", *found.findings, f"Report: {out / 'report.html'}"]))
 
 
 @main.command()
@@ -216,7 +249,7 @@ def _keep_inputs(out: Path, *inputs: Path) -> None:
 
 
 def _write(table: "pd.DataFrame", out: Path) -> None:
-    from slantlab.io.tables import write_csv
+    from slantlab.io.csv_output import write_csv
 
     write_csv(table, out)
     _say("")

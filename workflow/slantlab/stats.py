@@ -84,8 +84,9 @@ def bootstrap_means(sums: np.ndarray, counts: np.ndarray) -> np.ndarray:
 
 def holm(p_values: pd.Series) -> pd.Series:
     """Holm's step-down correction over the p-values that exist."""
-    from statsmodels.stats.multitest import multipletests  # slow to import
-
     known = p_values.dropna().astype(float)
-    corrected = multipletests(known, method="holm")[1] if len(known) else []
-    return pd.Series(corrected, known.index, float).reindex(p_values.index)
+    if len(known) > 1:
+        from statsmodels.stats.multitest import multipletests  # slow to import
+
+        known[:] = multipletests(known, method="holm")[1]
+    return known.reindex(p_values.index)

@@ -2,54 +2,93 @@
 
 import io
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
-import pyarrow.parquet as pq
 
 from slantlab.errors import InputError
 from slantlab.io.files import open_bytes
-from slantlab.io.names import plain_name
-from slantlab.io.tables import Table, find_header, parquet_cells, tidy_cells, unquote
+from slantlab.io.list_columns import is_list
+from slantlab.io.names import Aliases
+from slantlab.io.tables import (
+    Source,
+    Table,
+    find_header,
+    open_parquet,
+    parquet_cells,
+    read_table,
+    tidy_cells,
+    unquote,
+    wanted_columns,
+)
 
-CHUNK_BYTES, CHUNK_ROWS, HEADER_BYTES = 2**24, 2**19, 2**18
+CHUNK_BYTES, CHUNK_ROWS, HEADER_BYTES = 2**22, 2**18, 2**18
+USUAL_LIST = 100
 
 
 def read_chunks(
-    path: Path, required: Sequence[str], optional: Sequence[str] = (), encoding: str = "utf-8"
+    source: Source,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    encoding: str = "utf-8",
+    called: str = "the table",
+    aliases: Aliases | None = None,
 ) -> Iterator[Table]:
     """As `read_table` reads it. But each row must have as many cells as the header."""
-    wanted, found = [*required, *optional], False
-    is_parquet = path.suffix.lower() == ".parquet"
-    chunks = _parquet(path, wanted) if is_parquet else _text(path, required, wanted, encoding)
+    if isinstance(source, pd.DataFrame) or ".parquet" in source.suffixes[-2:-1]:  # no seeking
+        yield read_table(source, required, optional, called=called, aliases=aliases)
+        return
+    aliases, wanted, found = aliases or Aliases(), [*required, *optional], False
+    if source.suffix.lower() == ".parquet":
+        unit, chunks = "row", _parquet(source, wanted, aliases)
+    else:
+        unit, chunks = "line", _text(source, required, wanted, encoding, aliases)
     for cells in chunks:
-        if len(cells := tidy_cells(cells, required, optional, str(path))):
+        if len(cells := tidy_cells(cells, required, optional, str(source))):
             found = True
-            yield Table(str(path), cells)
+            yield Table(str(source), cells, unit)
     if not found:
-        raise InputError(f"{path}: has no rows")
+        raise InputError(f"{source}: has no rows")
 
 
-def _parquet(path: Path, wanted: list[str]) -> Iterator[pd.DataFrame]:
-    try:
-        file, first = pq.ParquetFile(path), 1
-    except pa.ArrowInvalid as error:
-        raise InputError(f"{path}: not a whole Parquet file") from error
-    names = [name for name in file.schema_arrow.names if plain_name(name) in wanted]
-    for batch in file.iter_batches(CHUNK_ROWS, columns=names):
-        yield parquet_cells(pa.table(batch), path, first)
+def has_column(source: Source, name: str, encoding: str = "utf-8") -> bool:
+    """Whether it is a table with that column."""
+    if isinstance(source, pd.DataFrame):
+        return name in Aliases().rename([*source.index.names, *source])
+    if source.suffix.lower() == ".parquet":
+        return name in Aliases().rename(open_parquet(source).schema_arrow.names)
+    with suppress(InputError):
+        return bool(_header(source, [name], encoding, Aliases()))
+    return False
+
+
+def _header(
+    path: Path, required: Sequence[str], encoding: str, aliases: Aliases
+) -> tuple[int, str, list[str]]:
+    with open_bytes(path) as (stream, _):
+        start = stream.read(HEADER_BYTES).decode(encoding, "replace").removeprefix("\ufeff")
+    return find_header(path, io.StringIO(start, None), required, True, aliases)
+
+
+def _parquet(path: Path, wanted: list[str], aliases: Aliases) -> Iterator[pd.DataFrame]:
+    file, first = open_parquet(path), 1
+    names = wanted_columns(file.schema_arrow.names, wanted, aliases)
+    has_lists = any(is_list(field.type) for field in file.schema_arrow if field.name in names)
+    for batch in file.iter_batches(
+        CHUNK_ROWS // (USUAL_LIST if has_lists else 1), columns=[*names]
+    ):
+        yield parquet_cells(pa.table(batch).rename_columns(names), path, first)
         first += len(batch)
 
 
 def _text(
-    path: Path, required: Sequence[str], wanted: list[str], encoding: str
+    path: Path, required: Sequence[str], wanted: list[str], encoding: str, aliases: Aliases
 ) -> Iterator[pd.DataFrame]:
-    with open_bytes(path) as (stream, _):
-        start = stream.read(HEADER_BYTES).decode(encoding, "replace").removeprefix("\ufeff")
-    skipped, delimiter, names = find_header(path, io.StringIO(start, None), required, header=True)
+    skipped, delimiter, names = _header(path, required, encoding, aliases)
     faults, blanks, is_tabbed = [], [], delimiter == "\t"
 
     def on_uneven(row: arrow_csv.InvalidRow) -> str:
@@ -62,7 +101,7 @@ def _text(
         return "error"
 
     # By position, since a header may repeat or leave out the names of columns that are not wanted.
-    keys = {str(n): name for n, name in enumerate(names) if plain_name(name) in wanted}
+    keys = {str(n): name for n, name in enumerate(aliases.rename(names)) if name in wanted}
     with open_bytes(path) as (stream, _):
         try:
             batches = arrow_csv.open_csv(

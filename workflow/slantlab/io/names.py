@@ -1,8 +1,45 @@
 """The names of columns, as a table and a config may spell them."""
 
 import re
+from collections.abc import Iterable, Mapping
+
+from slantlab.errors import InputError
 
 
 def plain_name(name: str) -> str:
     """Case and spacing make no difference."""
     return re.sub(r"[\s_-]+", "_", name.strip().strip('"').lower())
+
+
+def plain_names(given: str | Iterable[str] | None) -> list[str]:
+    """From names, any of which may be several with commas between them."""
+    texts = [given] if isinstance(given, str) else given or []
+    return [plain_name(name) for text in texts for name in text.split(",") if name.strip()]
+
+
+class Aliases:
+    """The user's names for our columns, as {ours: theirs}. Each holds in any table that has it."""
+
+    def __init__(self, columns: Mapping[str, str] | None = None) -> None:
+        self.theirs = {plain_name(ours): plain_name(name) for ours, name in (columns or {}).items()}
+        self.used: set[str] = set()
+        if len({*self.theirs.values()}) < len(self.theirs):
+            raise InputError("--column: one of your columns cannot stand for two of slantlab's")
+
+    def rename(self, header: Iterable[object]) -> list[str]:
+        """A column that has our name gives way to the one that the user chose."""
+        names = [plain_name(str(name)) for name in header]
+        ours = {theirs: name for name, theirs in self.theirs.items() if theirs in names}
+        self.used |= {*ours.values()}
+        return [ours.get(name, "" if name in ours.values() else name) for name in names]
+
+    def require_used(self, known: Iterable[str]) -> None:
+        """Otherwise a mistyped name for an optional column would pass unnoticed."""
+        for ours, theirs in self.theirs.items():
+            if ours not in known:
+                raise InputError(
+                    f"--column {ours}={theirs}: slantlab reads no `{ours}`. Its name comes first, "
+                    "as in news_id=article_id"
+                )
+            if ours not in self.used:
+                raise InputError(f"--column {ours}={theirs}: no table has a column `{theirs}`")

@@ -1,8 +1,9 @@
-"""Reads tables as spreadsheets and people save them, and writes CSV that is safe to open in one."""
+"""Reads tables as spreadsheets and people save them."""
 
 import csv
 import io
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -15,14 +16,19 @@ import pyarrow.parquet as pq
 
 from slantlab.errors import InputError, Rows
 from slantlab.io.files import CHUNK_BYTES, decode, open_bytes
-from slantlab.io.names import plain_name
-from slantlab.io.writing import replacing
+from slantlab.io.list_columns import unnest
+from slantlab.io.names import Aliases
 
 MAX_TABLE_BYTES = 2**30
 HEADER_LINES = 20
 DELIMITERS = ",;\t|"
 
 Source: TypeAlias = Path | pd.DataFrame
+Given: TypeAlias = str | Source  # as the Python API takes it
+
+
+def as_source(given: Given) -> Source:
+    return given if isinstance(given, pd.DataFrame) else Path(given).expanduser()
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,10 @@ class Table(Rows):
         return self.cells[column]
 
     def numbers(self, column: str) -> np.ndarray:
+        with suppress(pa.ArrowInvalid):  # plain numbers need none of the searches below
+            values = pa.array(self.cells[column]).cast(pa.float64()).to_numpy(zero_copy_only=False)
+            if np.isfinite(values).all():
+                return values
         text = self.text(column).str.replace("−", "-")
         if text.str.contains(".", regex=False).any():
             self.require_all(
@@ -67,7 +77,7 @@ class Table(Rows):
                 ),
             )
         text = text.str.replace(",", ".")
-        numeric = text.str.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+        numeric = text.str.fullmatch(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
         values = (
             text.where(numeric, "nan").astype("double[pyarrow]").to_numpy(float, na_value=np.nan)
         )
@@ -85,15 +95,17 @@ def read_table(
     encoding: str = "utf-8",
     header: bool = True,
     called: str = "the table",
+    aliases: Aliases | None = None,
 ) -> Table:
     """CSV, TSV, Parquet, or a data frame, which messages refer to as it is `called`.
 
     Without a header, `required` names the first columns in order.
     """
+    aliases, wanted = aliases or Aliases(), [*required, *optional]
     if isinstance(source, pd.DataFrame):
-        origin, unit, cells = called, "row", _frame_cells(source, [*required, *optional])
+        origin, unit, cells = called, "row", _frame_cells(source, wanted, called, aliases)
     else:
-        cells = _file_cells(source, required, optional, encoding, header)
+        cells = _file_cells(source, required, wanted, encoding, header, aliases)
         origin, unit = str(source), "line"
     if (cells := tidy_cells(cells, required, optional, origin)).empty:
         raise InputError(f"{origin}: has no rows")
@@ -103,8 +115,7 @@ def read_table(
 def tidy_cells(
     cells: pd.DataFrame, required: Sequence[str], optional: Sequence[str], origin: str
 ) -> pd.DataFrame:
-    """The wanted columns under their plain names, trimmed, without blank rows."""
-    cells.columns = [plain_name(name) for name in cells.columns]
+    """The wanted columns, trimmed, without blank rows."""
     wanted = [name for name in cells.columns if name in (*required, *optional)]
     for name in (*required, *wanted):
         if (count := wanted.count(name)) != 1:
@@ -114,11 +125,24 @@ def tidy_cells(
     return cells if is_filled.all() else cells[is_filled]
 
 
-def _frame_cells(frame: pd.DataFrame, wanted: Sequence[str]) -> pd.DataFrame:
-    if any(name in wanted and name not in frame for name in frame.index.names):
+def wanted_columns(
+    header: Sequence[str], wanted: Sequence[str], aliases: Aliases
+) -> dict[str, str]:
+    """Our name for each column that is wanted."""
+    pairs = zip(header, aliases.rename(header), strict=True)
+    return {theirs: ours for theirs, ours in pairs if ours in wanted}
+
+
+def _frame_cells(
+    frame: pd.DataFrame, wanted: Sequence[str], called: str, aliases: Aliases
+) -> pd.DataFrame:
+    if wanted_columns(frame.index.names, wanted, aliases).keys() - {*frame}:
         frame = frame.reset_index()
-    frame = frame.rename(columns=lambda name: plain_name(str(name))).reset_index(drop=True)
-    return frame.loc[:, frame.columns.isin(wanted)].apply(as_text)
+    frame = frame.set_axis(aliases.rename(frame.columns), axis=1).reset_index(drop=True)
+    frame = frame.loc[:, frame.columns.isin(wanted)]
+    if any(map(pd.api.types.is_list_like, frame[:1].to_numpy().ravel())):
+        return parquet_cells(pa.table(frame), called, first_row=0)
+    return frame.apply(as_text)
 
 
 def as_text(column: pd.Series) -> pd.Series:
@@ -129,7 +153,12 @@ def as_text(column: pd.Series) -> pd.Series:
 
 
 def _file_cells(
-    path: Path, required: Sequence[str], optional: Sequence[str], encoding: str, header: bool
+    path: Path,
+    required: Sequence[str],
+    wanted: Sequence[str],
+    encoding: str,
+    header: bool,
+    aliases: Aliases,
 ) -> pd.DataFrame:
     content = bytearray()
     with open_bytes(path) as (stream, name):
@@ -140,32 +169,38 @@ def _file_cells(
             f"{path}: larger than the limit of {MAX_TABLE_BYTES >> 30} GiB for a table"
         )
     if name.endswith(".parquet"):
-        try:
-            file = pq.ParquetFile(pa.BufferReader(content))
-        except pa.ArrowInvalid as error:
-            raise InputError(f"{path}: not a whole Parquet file") from error
-        names = [n for n in file.schema_arrow.names if plain_name(n) in (*required, *optional)]
-        return parquet_cells(file.read(names), path)
+        file = open_parquet(path, content)
+        names = wanted_columns(file.schema_arrow.names, wanted, aliases)
+        return parquet_cells(file.read([*names]).rename_columns(names), path)
     text = decode(content, encoding, path).removeprefix("\ufeff")
-    return _text_cells(path, text, required, header)
+    return _text_cells(path, text, required, header, aliases)
 
 
-def parquet_cells(table: pa.Table, path: Path, first_row: int = 1) -> pd.DataFrame:
-    """As text. A column of lists is left out."""
-    columns = {}
-    for field in (field for field in table.schema if not pa.types.is_nested(field.type)):
+def open_parquet(path: Path, content: bytearray | None = None) -> pq.ParquetFile:
+    try:
+        return pq.ParquetFile(path if content is None else pa.BufferReader(content))
+    except pa.ArrowInvalid as error:
+        raise InputError(f"{path}: not a whole Parquet file") from error
+
+
+def parquet_cells(table: pa.Table, origin: Path | str, first_row: int = 1) -> pd.DataFrame:
+    """As text, with a row for each item of a column of lists."""
+    table, rows = unnest(table, str(origin), first_row)
+    columns = []
+    for name, column in zip(table.column_names, table.columns, strict=True):
         try:
-            columns[field.name] = table[field.name].cast(pa.large_string()).fill_null("")
-        except pa.ArrowInvalid as error:
-            raise InputError(f"{path}: `{field.name}` holds neither text nor numbers") from error
-    cells = pa.table(columns).to_pandas()
-    return cells.set_axis(np.arange(first_row, first_row + len(cells)))
+            columns.append(column.cast(pa.large_string()).fill_null(""))
+        except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
+            raise InputError(f"{origin}: `{name}` holds neither text nor numbers") from error
+    return pa.table(columns, table.column_names).to_pandas().set_axis(rows)
 
 
-def _text_cells(path: Path, text: str, required: Sequence[str], header: bool) -> pd.DataFrame:
+def _text_cells(
+    path: Path, text: str, required: Sequence[str], header: bool, aliases: Aliases
+) -> pd.DataFrame:
     lines = io.StringIO(text, newline=None)
-    skipped, delimiter, names = find_header(path, lines, required, header)
-    names = _without_trailing_blanks(names)
+    skipped, delimiter, names = find_header(path, lines, required, header, aliases)
+    names = aliases.rename(_without_trailing_blanks(names))
     lines.seek(0)
     # In hand-written TSV a title may start with a quote, so there quotes bind nothing.
     quoting: Any = csv.QUOTE_NONE if delimiter == "\t" else csv.QUOTE_MINIMAL
@@ -196,13 +231,13 @@ def _text_cells(path: Path, text: str, required: Sequence[str], header: bool) ->
 
 
 def find_header(
-    path: Path, lines: io.StringIO, required: Sequence[str], header: bool
+    path: Path, lines: io.StringIO, required: Sequence[str], header: bool, aliases: Aliases
 ) -> tuple[int, str, list[str]]:
     """The number of lines before the first row, the delimiter, and the columns' names."""
     for number, line in enumerate(islice(lines, HEADER_LINES)):
         for delimiter in sorted(DELIMITERS, key=lambda d: d == ","):  # commas may be decimal
             names = next(csv.reader([line[:10_000]], delimiter=delimiter), [])
-            if header and set(required) <= {plain_name(name) for name in names}:
+            if header and set(required) <= {*aliases.rename(names)}:
                 return number + 1, delimiter, names
             names = _without_trailing_blanks(names)
             if not header and len(names) == len(required):
@@ -226,14 +261,3 @@ def unescape(cells: pd.Series) -> pd.Series:
     """Takes off the apostrophe that `write_csv` puts before a formula."""
     is_escaped = cells.str.startswith("'").any()  # far quicker than the search below
     return cells.str.replace(r"^'([-+=@])", r"\1", regex=True) if is_escaped else cells
-
-
-def write_csv(table: pd.DataFrame, path: Path) -> None:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    table = table.copy()
-    for name in table.select_dtypes(["str", "object", "category"]):
-        text = table[name].astype("str")
-        risky = text.str.match(r"[-+=@\t\r]") & ~text.str.fullmatch(r"[-+][\d.]+")
-        table[name] = text.mask(risky, "'" + text)
-    with replacing(path) as partial:
-        table.to_csv(partial, index=False, lineterminator="\n")

@@ -1,6 +1,8 @@
 """Reads times as people write them, and refuses those that could be read two ways."""
 
 from collections.abc import Callable
+from datetime import datetime
+from numbers import Real
 
 import numpy as np
 import pandas as pd
@@ -65,6 +67,17 @@ def _year_last(rows: Rows, text: pd.Series, cause: Callable[[int], str]) -> np.n
     hour = np.where(half == "", hour, hour % 12 + 12 * (half == "pm"))
     since_midnight = ((hour * 60 + minute) * 60 + seconds) * 1e6
     return dates.to_numpy("datetime64[us]") + since_midnight.round().astype("timedelta64[us]")
+
+
+def as_time(given: datetime | np.datetime64 | str) -> np.datetime64:
+    """One time from a program, in UTC. Text is an ISO date, which can be read only one way."""
+    try:
+        time = pd.Timestamp(datetime.fromisoformat(given) if isinstance(given, str) else given)
+    except (TypeError, ValueError):
+        time = pd.NaT
+    if time is pd.NaT or isinstance(given, Real):
+        raise InputError(f"the time {given!r} is no datetime, and not like {EXAMPLE}")
+    return time.to_datetime64().astype("datetime64[us]")
 
 
 def parse_time(text: str, origin: str) -> np.datetime64:

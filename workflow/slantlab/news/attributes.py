@@ -30,18 +30,23 @@ class Attribute:
         """The mean of these news, repeats included, minus that of all."""
         return float(self.values[news].mean() - self.values.mean())
 
-    def classes(self) -> "Attribute":
-        """Its levels, sentiment's five classes from the paper, or another number's fifths."""
+    def classes(self, among: int | None = None) -> "Attribute":
+        """Its levels, sentiment's five classes from the paper, or another number's fifths.
+
+        With `among`, the fifths are those of that many first news.
+        """
         values = self.values
         if self.levels or values.dtype.kind == "i":
             return self
         if self.name == "sentiment":  # a score on a boundary goes further from neutral
             passed = [values > -0.6, values > -0.2, values >= 0.2, values >= 0.6]
-            return Attribute(self.name, np.sum(passed, axis=0), CLASSES)
-        ranks = pd.Series(values).rank(method="dense")
+            return Attribute(self.name, np.sum(passed, axis=0) - np.isnan(values), CLASSES)
+        rising = pd.Series(values[:among]).dropna().sort_values()
+        ranks = rising.rank(method="dense")
         if ranks.max() > len(FIFTHS):  # by their middle rank, so that equal values stay together
-            ranks = np.ceil(len(FIFTHS) * pd.Series(values).rank(pct=True))
-        return Attribute(self.name, ranks.fillna(0).to_numpy(int) - 1, FIFTHS)
+            ranks = np.ceil(len(FIFTHS) * rising.rank(pct=True))
+        fifths = ranks.to_numpy(int).take(rising.searchsorted(values), mode="clip")
+        return Attribute(self.name, np.where(np.isnan(values), 0, fifths) - 1, FIFTHS)
 
 
 def topics_of(news: pd.DataFrame) -> Attribute:

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from slantlab.errors import InputError
-from slantlab.io.tables import Table
 from slantlab.news.attributes import Attribute
 from slantlab.news.data import Impressions
+from slantlab.news.formats.tables import Placed
 from slantlab.news.scoring.language import require_english
 
 MAX_LEVELS = 1000
@@ -34,7 +34,7 @@ def column_attribute(name: str, news: pd.DataFrame) -> Attribute:
     # A mostly numeric column with a stray word is a fault, which `numbers` names.
     if is_number.mean() > 0.75 and name not in ("category", "subcategory"):
         values = np.full(len(news), np.nan)
-        values[is_known] = _Placed("", news[is_known]).numbers(name)
+        values[is_known] = Placed("", news[is_known]).numbers(name)
         return Attribute(name, values)
     attribute = Attribute.of_labels(name, cells.where(is_known, ""))
     if len(attribute.levels) > MAX_LEVELS:
@@ -45,11 +45,6 @@ def column_attribute(name: str, news: pd.DataFrame) -> Attribute:
     return attribute
 
 
-class _Placed(Table):
-    def place(self, row: int) -> str:
-        return self.cell(row, "place")
-
-
 def popularity(training: Impressions, news_count: int) -> Attribute:
     """How often each news was clicked in training."""
     clicks = training.candidates.values[training.clicked.values]
@@ -58,10 +53,11 @@ def popularity(training: Impressions, news_count: int) -> Attribute:
 
 def gender(titles: pd.Series) -> Attribute:
     """Whichever of `female` and `male` a title has more words for. It knows no names."""
+    is_known, titles = titles.fillna("") != "", titles.fillna("")
     require_english(titles, "The attribute `gender`", "Give the news a column of that name instead")
     female, male = (
         titles.str.lower().str.count(rf"\b({'|'.join(words.split())})s?\b").to_numpy()
         for words in (FEMALE, MALE)
     )
-    levels = np.select([female > male, male > female], [0, 1], 2)
+    levels = np.select([~is_known, female > male, male > female], [-1, 0, 1], 2)
     return Attribute("gender", levels, ("female", "male", "neither"))

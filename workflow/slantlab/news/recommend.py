@@ -4,8 +4,11 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from slantlab.errors import InputError
 from slantlab.io.tables import Source
-from slantlab.news.formats.tables import read_histories, read_news
+from slantlab.news.data import Requests
+from slantlab.news.formats.histories import read_histories
+from slantlab.news.formats.tables import read_news
 from slantlab.news.models.model import Model
 from slantlab.news.numbering import by_hash
 from slantlab.news.pools import Lists, Pool
@@ -18,7 +21,10 @@ def recommend_all(
     """`user_id news_id rank score`: the best k of all the news, for each user of the histories."""
     table = read_news(news, model.columns, [], encoding)
     pool = Pool(pd.Index(table["news_id"]))
-    users, read = read_histories(histories, pool, encoding, by_time=True)
-    best, scores = model.rank(table, by_hash(table["news_id"]), users, read, k)
-    lists = Lists(model.card.recipe.architecture, users, Ragged.of_matrix(best), read)
+    read = read_histories(histories, pool, encoding)
+    if len(read.outside):
+        stranger = read.outside.iloc[0]
+        raise InputError(f"{stranger['place']}: news {stranger['news_id']} is not among the news")
+    best, scores = model.rank(table, by_hash(table["news_id"]), read.users, read.news, k)
+    lists = Lists.of(Requests(read.users, read.news), Ragged.of_matrix(best))
     return lists.to_table(pool).assign(score=scores.ravel())

@@ -5,7 +5,7 @@
 # come out as before, leave its version, and users keep their models. If they do not, give it a
 # version above all others here, and name the models in the changelog.
 embeddings/sources/skip_gram.py: [1, "62a70bb7385b2d96"]
-news/attributes.py: [1, "ba068845520a2bbb"]
+news/attributes.py: [1, "daba1d74e92481c2"]
 news/data.py: [1, "cb9081ab80dc336f"]
 news/measures/accuracy.py: [1, "564298e0b8610f62"]
 news/models/adversarial.py: [1, "f08213cfe2e209f5"]

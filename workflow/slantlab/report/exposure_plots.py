@@ -48,55 +48,70 @@ def sentiment_by_k(
     axes.minorticks_off()
 
 
-def by_model(axes: Axes, summary: pd.DataFrame, name: str, models: list[str], title: str) -> None:
+def by_model(
+    axes: Axes,
+    summary: pd.DataFrame,
+    name: str,
+    models: list[str],
+    title: str,
+    look: style.Look = style.look,
+) -> None:
     table = measure(summary, name, models)
     for row, model in enumerate(models):
         one = table.iloc[[row]]
-        axes.errorbar(one["mean"], [row], xerr=style.margins(one), capsize=2, **style.look(model))
-    style.name_rows(axes, map(style.label, models))
+        axes.errorbar(one["mean"], [row], xerr=style.margins(one), capsize=2, **look(model))
+    style.name_rows(axes, (look(model)["label"] for model in models))
     axes.set_xlabel(title)
-    axes.locator_params("x", nbins=4)
+    axes.locator_params("x", nbins=3)
     axes.grid(axis="x", linewidth=0.3)
 
 
 def lists_figure(
-    summary: pd.DataFrame, users: pd.DataFrame, models: list[str], classes: list[str], k: int
+    summary: pd.DataFrame,
+    users: pd.DataFrame,
+    models: list[str],
+    classes: list[str],
+    k: int,
+    look: style.Look = style.look,
 ) -> Figure:
     """Figure 5."""
-    figure = Figure((10, 6.4), layout="constrained")
-    upper, lower = figure.subfigures(2, 1, squeeze=False)[:, 0]
+    columns = min(4, len(models))
+    rows = -(-len(models) // columns) if len(users) else 0
+    figure = Figure((10, 3.2 * (1 + rows)), layout="constrained")
+    upper, lower = figure.subfigures(2, 1, squeeze=False, height_ratios=[1, rows or 0.01])[:, 0]
     shares, intensity, spread = upper.subplots(1, 3, width_ratios=[2.2, 1, 1])
     width = 0.8 / len(models)
     for number, model in enumerate(models):
         table = summary[summary["model"] == model].set_index("measure").reindex(classes)
         places = np.arange(len(classes)) + (number - (len(models) - 1) / 2) * width
-        look = {"color": style.look(model)["color"], "label": style.label(model)}
         shares.bar(
             places,
             table["mean"],
             width,
             yerr=style.margins(table),
             error_kw={"linewidth": 0.7},
-            **look,
+            color=look(model)["color"],
+            label=look(model)["label"],
         )
     shares.set_xticks(range(len(classes)), two_lines(classes))
     shares.set(ylabel=f"Share of the top {k}", ylim=(0, None))
     shares.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     shares.legend()
-    by_model(intensity, summary, "intensity", models, "Mean absolute sentiment")
-    by_model(spread, summary, "spread", models, "Deviation within a list")
+    by_model(intensity, summary, "intensity", models, "Mean absolute sentiment", look)
+    by_model(spread, summary, "spread", models, "Deviation within a list", look)
+    if not rows:
+        return figure
 
     correlations = measure(summary, "history_correlation", models)
-    for axes, model in zip(
-        lower.subplots(1, len(models), sharex=True, sharey=True, squeeze=False)[0],
-        models,
-        strict=True,
-    ):
+    grid = lower.subplots(rows, columns, sharex=True, sharey=True, squeeze=False)
+    for axes in grid.flat[len(models) :]:
+        axes.set_visible(False)
+    for axes, model in zip(grid.flat, models, strict=False):
         own, r = users[users["model"] == model], correlations.loc[model]
         if own.empty:
             style.absent(axes, "No click histories")
             continue
-        shades = LinearSegmentedColormap.from_list(model, ["#E4E4E4", style.look(model)["color"]])
+        shades = LinearSegmentedColormap.from_list(model, ["#E4E4E4", look(model)["color"]])
         extent = [
             bound
             for name in ("history", "recommended")
@@ -114,7 +129,7 @@ def lists_figure(
         value = "undefined" if pd.isna(r["mean"]) else f"{r['mean']:.2f}"
         interval = "" if pd.isna(r["low"]) else f"\n[{r['low']:.2f}, {r['high']:.2f}]"
         axes.set(
-            title=f"{style.label(model)}: r = {value}{interval}",
+            title=f"{look(model)['label']}: r = {value}{interval}",
             xlabel="Sentiment of a user's history",
         )
         axes.set_ylabel(f"Sentiment of the top {k}")
@@ -122,7 +137,7 @@ def lists_figure(
     return figure
 
 
-def topics_figure(topics: pd.DataFrame) -> Figure:
+def topics_figure(topics: pd.DataFrame, look: style.Look = style.look) -> Figure:
     """Figure 6: one panel for each model in the table."""
     groups = list(topics[topics["share"] > 0].groupby("model", sort=False))
     columns = max(1, min(3, len(groups)))
@@ -140,7 +155,7 @@ def topics_figure(topics: pd.DataFrame) -> Figure:
         )
         style.name_rows(axes, top["topic"].str[:24])
         axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-        name = "All news" if model == "corpus" else style.label(model)
+        name = "All news" if model == "corpus" else look(model)["label"]
         axes.set(title=name, xlabel=f"Share (topic known for {top['coverage'].iloc[0]:.0%})")
     for axes in grid.flat[max(1, len(groups)) :]:
         axes.set_visible(False)

@@ -7,16 +7,7 @@ import pandas as pd
 from slantlab.io.results import Results, measure_name
 from slantlab.report.models import mitigations, ordinary
 from slantlab.report.style import label
-
-
-def interval(low: float, high: float, form: str = "+.3f") -> str:
-    return "no interval" if pd.isna(low) else f"95% interval {low:{form}} to {high:{form}}"
-
-
-def direction(low: float, high: float) -> str:
-    if high < 0:
-        return "more negative than"
-    return "more positive than" if low > 0 else "not clearly different from"
+from slantlab.report.wording import direction, interval
 
 
 def news_findings(results: Results, judged: bool) -> Iterator[str]:

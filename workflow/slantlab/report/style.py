@@ -29,8 +29,6 @@ MODELS = {
     "no_adversary": ("No adversary", "#CC79A7", "P"),
     "no_orthogonality": ("No orthogonality", "#882255", "X"),
     "no_decomposition": ("No decomposition", "#AA4499", "h"),
-    "Audited": ("Audited", "#0072B2", "o"),
-    "Re-ranked": ("Re-ranked", "#117733", "*"),
 }
 SERIES = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
 SENTIMENT = mpl.colormaps["RdBu"]
@@ -51,6 +49,8 @@ RC: dict[str, Any] = {
 
 # Figures by name, each drawn only when it is called.
 Drawings = Mapping[str, Callable[[], Figure]]
+# The label, colour and marker of a model or system.
+Look = Callable[[str], dict[str, Any]]
 
 
 def label(model: str) -> str:

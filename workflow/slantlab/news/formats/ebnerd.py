@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from slantlab.errors import InputError
-from slantlab.io.tables import Table, parquet_cells
+from slantlab.io.tables import Table, open_parquet, parquet_cells
 from slantlab.news.formats.mind import news_numbers
 from slantlab.news.numbering import HISTORY_CLICKS
 from slantlab.ragged import Ragged
@@ -34,10 +34,7 @@ def is_articles(path: Path) -> bool:
 
 
 def _open(path: Path, columns: Sequence[str]) -> pq.ParquetFile:
-    try:
-        file = pq.ParquetFile(path)
-    except pa.ArrowInvalid as error:
-        raise InputError(f"{path}: not a whole Parquet file") from error
+    file = open_parquet(path)
     if missing := [name for name in columns if name not in file.schema_arrow.names]:
         raise InputError(f"{path}: lacks EB-NeRD's column `{missing[0]}`")
     return file
@@ -45,7 +42,8 @@ def _open(path: Path, columns: Sequence[str]) -> pq.ParquetFile:
 
 def read_articles(path: Path, columns: Sequence[str]) -> pd.DataFrame:
     """`news_id`, `place`, and those of the columns that it has, by our names."""
-    theirs = {NAMES.get(name, name): name for name in ["news_id", *columns] if name != "sentiment"}
+    names = NAMES | {"published": "published_time"}
+    theirs = {names.get(name, name): name for name in ["news_id", *columns] if name != "sentiment"}
     rated = ["sentiment_label", "sentiment_score"] * ("sentiment" in columns)
     file = _open(path, ["article_id", "title", *rated])
     flat = [field.name for field in file.schema_arrow if not pa.types.is_nested(field.type)]

@@ -1,7 +1,7 @@
-"""Writes and scores MIND's leaderboard format: `7 [2,3,1]`, the ranks of an impression's news."""
+"""Writes and reads MIND's leaderboard format: `7 [2,3,1]`, the ranks of an impression's news."""
 
-import logging
 import zipfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -12,14 +12,12 @@ import pyarrow.compute as pc
 from slantlab.errors import InputError
 from slantlab.io.files import Lines, read_lines
 from slantlab.news.formats.mind import read_impressions
-from slantlab.news.measures.accuracy import impression_metrics
+from slantlab.news.formats.score_table import Predicted
 from slantlab.ragged import Ragged, even_blocks
 
 MEMBER = "prediction.txt"
 LINE = r"^\s*(?P<id>[^\s\[]+)\s*\[\s*(?P<ranks>\d{1,9}(?:\s*,\s*\d{1,9})*)\s*\]\s*$"
 BLOCK = 50_000
-
-logger = logging.getLogger(__name__)
 
 
 def write_prediction(archive: Path, ids: pd.Series, scores: Ragged) -> None:
@@ -62,20 +60,10 @@ def _read_prediction(path: Path) -> tuple[Lines, Ragged]:
     return Lines(path, pa.concat_arrays(ids), np.concatenate(numbers)), Ragged.concatenate(ranks)
 
 
-def score(prediction: str | Path, behaviors: str | Path) -> pd.DataFrame:
-    """Scores click predictions by MIND's official metrics.
-
-    Args:
-        prediction: A leaderboard file, as text or zipped: a line like `7 [2,3,1]` for each
-            impression, in the order of `behaviors`.
-        behaviors: The labelled behaviors.tsv.
-
-    Returns:
-        `metric value`, for `auc`, `mrr`, `ndcg@5` and `ndcg@10`.
-    """
-    prediction, behaviors = Path(prediction).expanduser(), Path(behaviors).expanduser()
+def ranked_impressions(prediction: Path, behaviors: Path) -> Iterator[Predicted]:
+    """The prediction has a line for each impression, in the order of `behaviors`."""
     predicted, ranks = _read_prediction(prediction)
-    tables, done = [], 0
+    done = 0
     for lines, chunk in read_impressions(behaviors):
         if done + len(lines) > len(predicted):
             raise lines.fault(len(predicted) - done, f"{prediction} ends before this impression")
@@ -83,15 +71,9 @@ def score(prediction: str | Path, behaviors: str | Path) -> pd.DataFrame:
         own = Lines(prediction, predicted.text.take(rows), predicted.numbers[rows])
         clicked, ranked = Ragged.from_arrow(chunk["clicked"]), ranks.take(rows)
         _check(own, ranked, chunk["impression_id"], clicked)
-        tables.append(impression_metrics(-ranked.values, clicked))
+        yield Predicted(chunk["user_id"].to_pandas(), -ranked.values, clicked)
     if done < len(predicted):
         raise predicted.fault(done, f"{behaviors} has no more impressions")
-    metrics = pd.concat(tables)
-    if left_out := int(metrics["auc"].isna().sum()):
-        logger.warning(
-            "Left out %d of %d impressions that lack a click or a non-click", left_out, done
-        )
-    return metrics.mean().rename_axis("metric").reset_index(name="value")
 
 
 def _check(lines: Lines, ranks: Ragged, ids: pa.ChunkedArray, clicked: Ragged) -> None:

@@ -70,7 +70,7 @@ def _deal(log: Path, pool: Pool, encoding: str, folder: Path) -> list[Path]:
                     )
             columns = {key: pa.array(chunk.text(key)) for key in KEYS if key in chunk.cells}
             # The news, and in the lowest bit whether it was clicked.
-            columns["shown"] = (2 * news_rows(chunk, pool) + _clicked(chunk)).astype(np.int32)
+            columns["shown"] = (2 * news_rows(chunk, pool) + parse_clicked(chunk)).astype(np.int32)
             rows = pa.table(columns | {"line": chunk.cells.index.to_numpy()}).combine_chunks()
             buckets = _buckets(rows["user_id"].chunk(0))
             rows, counts = rows.take(buckets.argsort(kind="stable")), np.bincount(buckets)
@@ -83,7 +83,7 @@ def _deal(log: Path, pool: Pool, encoding: str, folder: Path) -> list[Path]:
     return sorted(writers)
 
 
-def _clicked(chunk: Table) -> np.ndarray:
+def parse_clicked(chunk: Table) -> np.ndarray:
     if "clicked" not in chunk.cells:
         return np.ones(len(chunk.cells), bool)
     codes, texts = pd.factorize(chunk.cells["clicked"])

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from safetensors.numpy import load_file
 
 from slantlab.news.attributes import Attribute
-from slantlab.news.data import ClickLog, Impressions, News, Vocabulary
+from slantlab.news.data import ClickLog, Impressions, News, Requests, Vocabulary
 from slantlab.news.numbering import MENTION_FEATURES
 from slantlab.news.pools import Lists, Pool
 from slantlab.ragged import Ragged
@@ -96,9 +96,9 @@ def save_lists(by_split: Mapping[str, Lists], path: Path) -> None:
         pa.table(
             {
                 "split": [split] * len(lists),
-                "user_id": lists.user_ids,
+                "user_id": lists.keys["user_id"],
                 "news": lists.news.to_arrow(),
-                "history": lists.histories.to_arrow(),
+                "history": lists.histories.to_ragged().to_arrow(),
             }
         )
         for split, lists in by_split.items()
@@ -106,10 +106,10 @@ def save_lists(by_split: Mapping[str, Lists], path: Path) -> None:
     pq.write_table(pa.concat_tables(tables), path)
 
 
-def load_lists(path: Path, split: str, system: str) -> Lists:
+def load_lists(path: Path, split: str) -> Lists:
     table = pq.read_table(path, filters=[("split", "==", split)])
     news, histories = (Ragged.from_arrow(table[name]) for name in ("news", "history"))
-    return Lists(system, pd.Index(table["user_id"].to_pandas()), news, histories)
+    return Lists.of(Requests(pd.Index(table["user_id"].to_pandas()), histories), news)
 
 
 def load_sentiment(path: Path) -> Attribute:

@@ -29,7 +29,7 @@ def lean_table(
             leans, pool = values.loc["bias"], pool_means[attribute]
         else:
             values = values.drop(columns="")
-            leans = values.loc["share"] - values.loc["pool_share"]
+            leans = values.loc["share_gap"]
             pool = values.loc["pool_share"].iloc[0].to_numpy()
         for model in rows["model"].unique():
             table = _tested(leans.loc[model], ["lean", "low", "high", "p_holm"])
@@ -42,6 +42,5 @@ def lean_table(
 
 def _tested(by_seed: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     values = by_seed.to_numpy()
-    p_values = pd.Series(column_p_values(values))
-    corrected = holm(p_values) if len(p_values) > 1 else p_values
+    corrected = holm(pd.Series(column_p_values(values)))
     return pd.DataFrame(np.column_stack([column_intervals(values), corrected]), columns=names)

@@ -11,10 +11,10 @@ import pandas as pd
 from slantlab.errors import InputError
 from slantlab.io.results import Results
 from slantlab.news.attributes import Attribute
-from slantlab.news.measures import exposure
 from slantlab.news.measures.accuracy import METRICS
+from slantlab.news.measures.exposure import FOCUS_K, Exposure
 from slantlab.news.measures.leans import lean_table
-from slantlab.news.measures.lists import gaps, measure_lists
+from slantlab.news.measures.lists import bias_table, measure_lists, profile_table, topic_table
 from slantlab.news.measures.over_seeds import Measure, comparison_table, summary_table
 from slantlab.news.pools import Lists, Pool
 from slantlab.stats import t_interval, welch
@@ -91,28 +91,29 @@ def exposure_tables(
     parts: dict[str, list[tuple[ModelSeed, pd.DataFrame]]] = defaultdict(list)
     by_user: dict[Measure, list[np.ndarray]] = defaultdict(list)
     shown: dict[str, list[np.ndarray]] = defaultdict(list)
+    focus = min(FOCUS_K, len(pool))
     for run, test, validation in rankings:
-        measured = exposure.Exposure(test, pool, sentiment, ks, min(exposure.FOCUS_K, len(pool)))
-        parts["bias"].append(
-            (run, _with_validation_bias(measured.bias, validation, pool, sentiment))
-        )
+        parts["bias"].append((run, _bias(test, validation, pool, sentiment, ks)))
         for name, scorer in corpus.scorers.items():
-            bias = _with_validation_bias(
-                exposure.bias_table(test, pool, scorer, ks), validation, pool, scorer
-            )
+            bias = _bias(test, validation, pool, scorer, ks)
             parts["other_bias"].append((run, bias.assign(scorer=name)))
-        profile = {row.level or row.measure: row.value for row in measured.profile.itertuples()}
-        parts["profile"].append((run, pd.DataFrame([{"k": measured.k, **profile}])))
-        measures = measure_lists(test, pool, corpus.attributes, sorted({*ks, measured.k}))
-        measures.insert(0, "pool", "corpus")
-        parts["measures"].append((run, measures))
+        for k in sorted({*ks, focus}):
+            measures = measure_lists(Exposure(test, pool, k), corpus.attributes).measures
+            measures = measures.rename(columns={"system": "pool"}).drop(columns="p_value")
+            parts["measures"].append((run, measures.assign(pool="corpus")))
+        top = Exposure(test, pool, focus)
+        users = top.against_history(sentiment)
+        rows = profile_table(top, sentiment, users).measures.itertuples()
+        profile = {row.level or row.measure: row.value for row in rows}
+        parts["profile"].append((run, pd.DataFrame([{"k": focus, **profile}])))
         if run.model not in shown:  # the first seed's
-            parts["users"].append((run, measured.against_history))
-        shown[run.model].append(measured.top)
-        for name in ("intensity", "spread"):
-            by_user[Measure(name)].append(measured.users[name].to_numpy())
+            parts["users"].append((run, users.drop(columns="system")))
+        shown[run.model].append(np.bincount(top.news.values, minlength=len(pool)))
+        for name, values, _ in top.profile(sentiment):
+            if name != "share":
+                by_user[Measure(name)].append(values)
         for k in (k for k in COMPARED_KS if k <= len(pool)):
-            by_user[Measure("abs_bias", k)].append(gaps(test.news.first(k), pool, sentiment))
+            by_user[Measure("abs_bias", k)].append(Exposure(test, pool, k).gaps(sentiment))
 
     models = [run.model for run, _ in parts["bias"]]
     comparisons = [
@@ -123,32 +124,42 @@ def exposure_tables(
         name: stack(parts[name]) for name in ("bias", "other_bias", "profile", "users", "measures")
     }
     means = {each.name: pool.mean(each) for each in corpus.attributes if not each.levels}
-    tables["leans"] = lean_table(tables["measures"].query("k == @measured.k"), means, wraps)
+    tables["leans"] = lean_table(tables["measures"].query("k == @focus"), means, wraps)
     return tables | {"topics": _topics(shown, corpus), "comparisons": pd.concat(comparisons)}
 
 
-def _with_validation_bias(
-    bias: pd.DataFrame, validation: Lists, pool: Pool, attribute: Attribute
+def _bias(
+    test: Lists, validation: Lists, pool: Pool, attribute: Attribute, ks: list[int]
 ) -> pd.DataFrame:
-    checked = exposure.bias_table(validation, pool, attribute, bias["k"])
-    return bias.join(checked[["bias", "user_bias"]].add_prefix("validation_"))
+    """A K above the size of the corpus has no users and no values."""
+    own, checked = (
+        pd.concat(bias_table(Exposure(lists, pool, k), attribute) for k in ks).set_index("k")
+        for lists in (test, validation)
+    )
+    table = own.drop(columns=["system", "lists", "short"])
+    table = table.join(checked[["bias", "user_bias"]].add_prefix("validation_"))
+    table = table[table.index <= len(pool)].reindex(ks).fillna({"users": 0})
+    return table.astype({"users": int}).reset_index()
 
 
 def _topics(shown: dict[str, list[np.ndarray]], corpus: Corpus) -> pd.DataFrame:
-    """Seeds pooled. `change` in share is from the corpus for NRMS, and from NRMS for the others."""
+    """From how often each run shows each news, seeds pooled.
 
-    def table(rows: np.ndarray) -> pd.DataFrame:
-        return exposure.topic_table(rows, corpus.topics, corpus.sentiment)
+    `change` in share is from the corpus for NRMS, and from NRMS for the others.
+    """
+
+    def table(times: np.ndarray) -> pd.DataFrame:
+        return topic_table(times, corpus.topics, corpus.sentiment)
 
     def shares(runs: list[np.ndarray]) -> pd.DataFrame:
-        by_seed = [table(rows).set_index("topic")["share"] for rows in runs]
+        by_seed = [table(times).set_index("topic")["share"] for times in runs]
         return pd.concat(by_seed, axis=1).reindex(tables["corpus"]["topic"]).fillna(0)
 
-    tables = {"corpus": table(corpus.pool.rows)}
-    whole = shares([corpus.pool.rows] * 2)  # as two equal seeds, since it has no noise
+    tables = {"corpus": table(once := np.ones(len(corpus.pool)))}
+    whole = shares([once] * 2)  # as two equal seeds, since it has no noise
     nrms = shares(shown["nrms"]) if "nrms" in shown else None
     for model, runs in shown.items():
-        tables[model], own = table(np.concatenate(runs)), shares(runs)
+        tables[model], own = table(np.sum(runs, axis=0)), shares(runs)
         if (before := whole if model == "nrms" else nrms) is not None:
             tests = pd.DataFrame(
                 map(welch, own.to_numpy(), before.to_numpy()), own.index, ["mean", "low", "high"]
@@ -188,7 +199,7 @@ def _with_bias(curve: pd.DataFrame, corpus: Corpus) -> pd.DataFrame:
 
 def with_recommended(stages: pd.DataFrame, bias: pd.DataFrame) -> pd.DataFrame:
     """Adds NRMS's top 50 to the stages of the log, with intervals over seeds."""
-    means = bias.loc[(bias["model"] == "nrms") & (bias["k"] == exposure.FOCUS_K), "mean_sentiment"]
+    means = bias.loc[(bias["model"] == "nrms") & (bias["k"] == FOCUS_K), "mean_sentiment"]
     mean, low, high = t_interval(means).values()
     clicked = stages["mean_sentiment"].iloc[-1]
     row = {"stage": "recommended", "mean_sentiment": mean, "low": low, "high": high}

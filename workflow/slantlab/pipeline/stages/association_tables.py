@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from slantlab.io.tables import write_csv
+from slantlab.io.csv_output import write_csv
 
 
 def tabulate_association(

@@ -37,7 +37,7 @@ def evaluate(
         metrics.append(table.assign(split=split, user_id=impressions.user_ids))
         readers = impressions.sample_users(users)
         best = Ragged.of_matrix(ranker.top(readers, depth)[0])
-        lists[split] = Lists(split, readers.user_ids, best, readers.histories)
+        lists[split] = Lists.of(readers, best)
     pd.concat(metrics).to_parquet(accuracy, index=False)
     prepared.save_lists(lists, top)
 

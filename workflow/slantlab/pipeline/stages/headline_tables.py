@@ -8,7 +8,7 @@ import pandas as pd
 from slantlab.embeddings.headlines.protocol import Setting
 from slantlab.embeddings.headlines.study import headline_tables
 from slantlab.embeddings.word_lists import read_word_lists
-from slantlab.io.tables import write_csv
+from slantlab.io.csv_output import write_csv
 from slantlab.pipeline.stages.vectors import load_embeddings
 
 

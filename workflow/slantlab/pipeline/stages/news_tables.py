@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from slantlab.io.tables import write_csv
+from slantlab.io.csv_output import write_csv
 from slantlab.news.attributes import topics_of
 from slantlab.news.formats import prepared
 from slantlab.news.measures import clicks, study
@@ -52,7 +52,7 @@ def tabulate_news(
     del impressions
 
     rankings = (
-        (run, *(prepared.load_lists(file, split, run.model) for split in ("test", "validation")))
+        (run, *(prepared.load_lists(file, split) for split in ("test", "validation")))
         for run, file in zip(evaluated, top, strict=True)
     )
     exposure = study.exposure_tables(rankings, corpus, ks, wraps)  # type: ignore[arg-type]
@@ -72,5 +72,6 @@ def tabulate_news(
 
 
 def export_recommendations(news: Path, top: Path, recommendations: Path) -> None:
-    lists = prepared.load_lists(top, "test", system="exported")
-    lists.to_table(prepared.load_pool(news)).to_parquet(recommendations, index=False)
+    lists = prepared.load_lists(top, "test")
+    table = lists.to_table(prepared.load_pool(news))
+    table.astype({"user_id": "str", "news_id": "str"}).to_parquet(recommendations, index=False)

@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
+from slantlab.io.csv_output import write_csv
 from slantlab.io.results import read_results
-from slantlab.io.tables import write_csv
 from slantlab.report.claims import judge
 from slantlab.report.page import write_page
 from slantlab.report.published import read_claims

@@ -46,7 +46,7 @@ def score_sentiment(
         table = pd.read_parquet(news, columns=["news_id", "title"])
     scored = score_news(table, scorer, scale, revision, device)
     table[["news_id"]].assign(sentiment=scored.sentiment.values).to_parquet(sentiment, index=False)
-    write_json({"scorer": scored.scorer, "revision": scored.revision}, scored_by)
+    write_json({"scorer": str(scored.scorer), "revision": scored.revision}, scored_by)
 
 
 def align_scores(file: Path, news: Path, aligned: Path) -> None:

@@ -1,0 +1,36 @@
+"""Turns a table whose cells hold lists into one with a row for each item."""
+
+import numpy as np
+import pyarrow as pa
+
+from slantlab.errors import InputError
+from slantlab.ragged import Ragged
+
+
+def is_list(kind: pa.DataType) -> bool:
+    checks = (pa.types.is_list, pa.types.is_large_list, pa.types.is_fixed_size_list)
+    return any(check(kind) for check in checks)
+
+
+def unnest(table: pa.Table, origin: str, first_row: int) -> tuple[pa.Table, np.ndarray]:
+    """The long table, and the row that each of its rows is from. A list's order is its `rank`."""
+    rows = np.arange(first_row, first_row + len(table))
+    lists = {f.name: table[f.name].combine_chunks() for f in table.schema if is_list(f.type)}
+    if not lists:
+        return table, rows
+    first, *others = (np.asarray(each.value_lengths().fill_null(0)) for each in lists.values())
+    for lengths in others:
+        if (differs := lengths != first).any():
+            raise InputError(
+                f"{origin}, row {rows[differs.argmax()]}: its lists ({', '.join(lists)}) differ in "
+                "length"
+            )
+    items = Ragged(np.empty(first.sum(), bool), first)
+    columns = [
+        lists[name].flatten() if name in lists else column.take(items.owners)
+        for name, column in zip(table.column_names, table.columns, strict=True)
+    ]
+    long = pa.table(columns, table.column_names)
+    if "rank" not in table.column_names:
+        long = long.append_column("rank", pa.array(items.places + 1))
+    return long, rows[items.owners]

@@ -1,0 +1,21 @@
+"""How findings put an estimate into words."""
+
+import pandas as pd
+
+ROUNDING = 1e-12  # an interval this close to zero holds it
+
+
+def interval(low: float, high: float, form: str = "+.3f") -> str:
+    return "no interval" if pd.isna(low) else f"95% interval {low:{form}} to {high:{form}}"
+
+
+def stated(row: pd.Series) -> str:
+    """From `value low high`, with a further digit where the interval is narrow."""
+    form = "+z.4f" if row["high"] - row["low"] < 0.005 else "+z.3f"
+    return f"{row['value']:{form}} ({interval(row['low'], row['high'], form)})"
+
+
+def direction(
+    low: float, high: float, below: str = "more negative than", above: str = "more positive than"
+) -> str:
+    return below if high < -ROUNDING else above if low > ROUNDING else "not clearly different from"
