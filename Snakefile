@@ -18,6 +18,7 @@ if NEWS:
 
     include: "workflow/rules/news_data.smk"
     include: "workflow/rules/news_log.smk"
+    include: "workflow/rules/news_text_models.smk"
     include: "workflow/rules/news_attributes.smk"
     include: "workflow/rules/news_models.smk"
 

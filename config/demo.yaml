@@ -4,6 +4,7 @@ run: demo
 news:
   data: synthetic
   word_vectors: synthetic
+  encoder: synthetic
   triples: synthetic
   attributes: [category, popularity]
   preset: quick

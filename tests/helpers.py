@@ -22,18 +22,19 @@ from slantlab.news.formats import prepared
 from slantlab.news.formats.mind import read_news
 from slantlab.news.measures.accuracy import impression_metrics
 from slantlab.news.models.build import build_objective
-from slantlab.news.models.catalogue import ARCHITECTURES, pretrained_for
+from slantlab.news.models.catalogue import pretrained_for
 from slantlab.news.pools import Lists
 from slantlab.news.ranking.rankers import ModelRanker
 from slantlab.news.training.loop import train
 from slantlab.pipeline.news_config import NewsStudy
-from slantlab.pipeline.stages import prepare, sentiment
+from slantlab.pipeline.stages import prepare, sentiment, titles
 from slantlab.pipeline.stages.log import prepare_impressions
 from slantlab.ragged import Ragged
 
 ROOT = Path(__file__).parents[1]
 RELEASED = ROOT / "tests/released/0.1.0"
-TRAINED = [*ARCHITECTURES, "debiased", "stabilised"]
+BASELINES = ["ebnr", "dkn", "naml", "lstur", "nrms", "kred"]
+TRAINED = [*BASELINES, "debiased", "stabilised"]
 REAL = ROOT.parent / "shared/data"
 SMALL = {"width": 32, "heads": 4, "attention_width": 16, "learning_rate": 0.005, "bf16": False}
 
@@ -57,6 +58,8 @@ class Prepared:
         prepare.align_words(news, names, folder / "words", vectors and mind / vectors)
         files = sorted(mind.glob("*/entity_embedding.vec"))
         prepare.align_entities(names, files, folder / "entities")
+        if (file := mind / "title-vectors.txt").exists():
+            titles.encode_titles(news, folder / "titles", folder / "encoded_by", file)
         if graph:
             relations = sorted(mind.glob("*/relation_embedding.vec"))
             prepare.align_graph(names, mind / "triples.tsv", files, relations, folder / "graph")
@@ -79,18 +82,19 @@ class Prepared:
     def ranker(self, name, objective=None):
         log = self.log(name)
         return ModelRanker(
-            (objective or self.objective(name)).recommender, log.vocabulary, log.news
+            (objective or self.objective(name)).recommender, log.vocabulary, log.news, log.recent
         )
 
-    def trained(self, name, **settings):
+    def train_on(self, log, name, **settings):
         (checkpoint := self.folder / "checkpoint").unlink(missing_ok=True)
-        given = self.recipe(name, **settings)
-        return self.ranker(name, train(given, 0, self.log(name), self.sentiment, checkpoint)[0])
+        return train(self.recipe(name, **settings), 0, log, self.sentiment, checkpoint)[0]
 
-    def auc(self, ranker):
-        return impression_metrics(ranker.impression_scores(self.dev), self.dev.clicked)[
-            "auc"
-        ].mean()
+    def trained(self, name, **settings):
+        return self.ranker(name, self.train_on(self.log(name), name, **settings))
+
+    def auc(self, ranker, test=None):
+        test = test or self.dev
+        return impression_metrics(ranker.impression_scores(test), test.clicked)["auc"].mean()
 
 
 def recipe(name, small=True, graph=False, **settings):
@@ -98,7 +102,9 @@ def recipe(name, small=True, graph=False, **settings):
     kind, _, base = name.partition("adversarial_")
     variants = {name: {"model": "adversarial", "base": base}} if not kind else {}
     given = {"settings": (SMALL if small else {}) | settings, "variants": variants}
-    study = NewsStudy(data="synthetic", preset="quick", triples="t" if graph else None, **given)
+    study = NewsStudy(
+        data="synthetic", encoder="e", preset="quick", triples="t" if graph else None, **given
+    )
     return study.resolve(name).recipe
 
 
@@ -109,7 +115,7 @@ def ragged(rows):
 def lists_of(rows, histories=None):
     """One list for each user."""
     read = Ragged.from_lists(histories) if histories else Ragged.empty(len(rows))
-    return Lists.of(Requests(pd.RangeIndex(len(rows)), read), ragged(rows))
+    return Lists.of(Requests(pd.RangeIndex(len(rows)), read, None), ragged(rows))
 
 
 def assert_recommends_as_the_workflow(folder, mind, results, model):
@@ -137,6 +143,37 @@ def assert_recommends_as_the_workflow(folder, mind, results, model):
         aucs.append(roc_auc_score(scored["news_id"].map(clicked), scored["score"]))
     accuracy = pd.read_parquet(results / f"news/evaluations/{model}/0/accuracy.parquet")
     assert aucs == pytest.approx(accuracy.query("split == 'test'")["auc"][:30].tolist(), abs=1e-9)
+
+
+def tiny_classifier(
+    folder,
+    kind="BertForSequenceClassification",
+    seed=0,
+    words=("someone", "murder", "love", "plan"),
+):
+    import transformers
+
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words]
+    tokenizer = transformers.BertTokenizer(vocab={word: n for n, word in enumerate(words)})
+    sizes = {
+        "hidden_size": 8,
+        "intermediate_size": 8,
+        "num_hidden_layers": 1,
+        "num_attention_heads": 1,
+    }
+    labels = {0: "positive", 1: "neutral", 2: "negative"}
+    config = transformers.BertConfig(
+        vocab_size=len(words), id2label=labels, initializer_range=0.8, **sizes
+    )
+    torch.manual_seed(seed)
+    model = getattr(transformers, kind)(config).eval()
+    for part in (model, tokenizer):
+        part.save_pretrained(folder)
+    return (
+        transformers.pipeline("text-classification", model, tokenizer=tokenizer, top_k=None)
+        if kind != "BertModel"
+        else None
+    )
 
 
 def code_blocks(page, language):

@@ -53,6 +53,7 @@ class Demo:
         config["news"] |= {
             "seeds": [0],
             "sentiments": {"other": "other.csv"},
+            "encoder": "mes données/title-vectors.txt",
             "triples": "mes données/triples.tsv",
         }
         (folder / "demo.yaml").write_text(yaml.safe_dump(config))
@@ -105,7 +106,7 @@ def test_it_ends_in_the_promised_files(demo):
 def test_it_prints_little(demo):
     assert len(demo.output.splitlines()) <= 40
     assert re.search(r"\d+ of \d+ jobs done in .*; about \d+ \w+ left", demo.output)
-    assert jobs((demo.folder / "results/demo/logs/run.log").read_text())[0]["train"] == 11
+    assert jobs((demo.folder / "results/demo/logs/run.log").read_text())[0]["train"] == 13
 
 
 def test_a_second_scorer_is_aligned_with_the_news(demo):
@@ -118,7 +119,7 @@ def test_a_second_scorer_is_aligned_with_the_news(demo):
     assert (row["scorer"], row["bias"]) == ("other", pytest.approx(odd - 0.5, abs=1e-12))
 
 
-@pytest.mark.parametrize("model", TRAINED)
+@pytest.mark.parametrize("model", [*TRAINED, "semantic"])
 def test_a_copied_model_gives_the_workflows_scores(demo, model):
     shutil.copytree(demo.folder / f"results/demo/news/models/{model}/0", "elsewhere")
     assert_recommends_as_the_workflow("elsewhere", demo.data, demo.folder / "results/demo", model)
@@ -129,7 +130,7 @@ def test_the_manuals_python_examples_run(demo):
     shutil.copytree(demo.folder / "results/demo", "results/demo")
     shutil.copytree(demo.data, "results/demo/synthetic/news")
     examples = code_blocks("python.md", "python")
-    assert len(examples) == 4
+    assert len(examples) == 5
     exec("\n".join(examples), {})
     assert Path("results/audit/report.html").exists()
 
@@ -213,7 +214,7 @@ def test_editing_a_model_retrains_only_that_model(demo):
 
 def test_editing_a_shared_layer_retrains_all_models(demo):
     with edited(demo.package / "news/models/layers.py", "LABEL_WIDTH = 100", "LABEL_WIDTH = 99"):
-        assert len(demo.pending()[1]) == len(demo.table("news_training"))
+        assert len(demo.pending()[1]) == len(demo.table("news_training")) - 2  # the modern ones
 
 
 def test_alpha_retrains_only_the_models_that_use_it(demo):
@@ -237,7 +238,7 @@ def test_a_new_seed_or_model_trains_only_that(demo):
 
 
 def test_editing_the_calibration_evaluates_only_its_models(demo):
-    with edited(demo.package / "news/ranking/calibration.py", "(5, 0.05)", "(6, 0.05)"):
+    with edited(demo.package / "news/ranking/balance.py", "ROUNDS = 3", "ROUNDS = 4"):
         rules, _ = jobs(demo.run("-n", "--configfile", "demo.yaml"))
     assert (rules["evaluate"], rules["train"]) == (2, 0)
 
@@ -255,7 +256,7 @@ def test_changed_data_is_noticed_even_with_an_old_date(demo):
         assert demo.pending()[1] == {"kred/0"}
     with edited(demo.data / "dev/behaviors.tsv", "-0", "-1"):
         assert demo.pending() == (
-            NEWS_REPORTING | {"prepare_impressions", "check_splits", "evaluate"},
+            NEWS_REPORTING | {"prepare_impressions", "check_splits", "count_activity", "evaluate"},
             set(),
         )
     with edited(demo.folder / "other.csv", "N0,0", "N0,1"):

@@ -1,6 +1,7 @@
 """Models find what the generator planted, and nothing where it planted nothing."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from helpers import TRAINED, Prepared
@@ -9,6 +10,7 @@ from slantlab.news.formats.synthetic import World, write_world
 from slantlab.news.measures.clicks import stage_table
 from slantlab.news.measures.probe import probe_accuracy
 from slantlab.news.models.settings import CalibrationSettings
+from slantlab.news.pools import Pool
 from slantlab.news.ranking.calibrated_ranker import CalibratedRanker
 from slantlab.news.training.batches import Sampler
 
@@ -24,7 +26,7 @@ def ranker(world, name, **settings):
 
 def bias(world, ranker):
     sentiment = world.sentiment.values
-    return sentiment[ranker.top(world.dev.sample_users(500), 50)[0]].mean() - sentiment.mean()
+    return sentiment[ranker.lists(world.dev.sample_users(500), 50).values].mean() - sentiment.mean()
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +35,7 @@ def topical(tmp_path_factory):
     return prepared(tmp_path_factory.mktemp("topical"), topic_taste=4, entity_taste=0, negativity=0)
 
 
-@pytest.mark.parametrize("name", TRAINED)
+@pytest.mark.parametrize("name", [*TRAINED, "semantic", "hybrid"])
 def test_learns_planted_preferences(topical, name):
     assert topical.auc(ranker(topical, name)) > 0.7
 
@@ -59,7 +61,9 @@ def test_planted_negativity_is_found_and_removed(world):
     nrms = ranker(world, "nrms")
     assert (biased := bias(world, nrms)) < -0.2
     assert abs(bias(world, ranker(world, "stabilised"))) < 0.25 * -biased
-    calibrated = CalibratedRanker(nrms, world.sentiment, CalibrationSettings())
+    calibrated = CalibratedRanker(
+        nrms, [world.sentiment], Pool(pd.RangeIndex(3000)), CalibrationSettings()
+    )
     assert abs(bias(world, calibrated)) < 0.01
     assert world.auc(calibrated) > 0.65
 

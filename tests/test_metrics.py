@@ -19,7 +19,6 @@ from slantlab.news.measures.exposure import Exposure
 from slantlab.news.measures.lists import bias_table
 from slantlab.news.measures.over_seeds import Measure
 from slantlab.news.pools import Pool
-from slantlab.news.ranking.calibration import Calibration, predicted_tone
 from slantlab.news.ranking.rankers import Ranker
 from slantlab.ragged import Ragged
 from slantlab.stats import t_interval
@@ -82,7 +81,7 @@ def test_equal_scores_go_by_row_even_at_the_cut():
         def scores(self, requests, news=None):
             return np.array([[0.0] * 99 + [1.0]])
 
-    one = Requests(pd.Index(["U"]), Ragged.empty(1))
+    one = Requests(pd.Index(["U"]), Ragged.empty(1), np.zeros(1))
     assert Level().top(one, 3)[0].tolist() == [[99, 0, 1]]
 
 
@@ -144,52 +143,6 @@ def test_click_rates_and_their_tests(world):
     assert table["p_value"][2] == pytest.approx(
         stats.ttest_ind(first, second, equal_var=False).pvalue
     )
-
-
-@pytest.fixture
-def pool():
-    """Like VADER's scores: nearly half neutral."""
-    rng = np.random.default_rng(0)
-    return np.where(rng.random(20_001) < 0.45, 0, rng.uniform(-0.95, 0.85, 20_001))
-
-
-def test_calibration_mirrors_the_pool_and_keeps_order_within_strata(pool):
-    calibration = Calibration(pool)
-    scores = (np.random.default_rng(1).normal(size=(50, len(pool))) - pool).astype(np.float32)
-    rescored = calibration.rescore(scores, 1)
-    for k, tolerance in ((10, 0.03), (50, 0.01), (500, 0.01)):
-        top = pool[np.argsort(-rescored)[:, :k]]
-        assert top.mean() == pytest.approx(pool.mean(), abs=tolerance)
-        # Neutral news alone would level the mean too.
-        assert abs(top).mean() == pytest.approx(abs(pool).mean(), abs=0.06)
-    shares = [
-        np.bincount(classify(news).ravel()) / news.size
-        for news in (pool[np.argsort(-rescored)[:, :50]], pool)
-    ]
-    assert shares[0] == pytest.approx(shares[1], abs=0.06)
-    within = calibration.strata == 3
-    assert (np.argsort(rescored[0, within]) == np.argsort(scores[0, within])).all()
-    assert sorted(calibration.places(np.arange(len(pool)))) == list(range(len(pool)))
-
-
-def test_tone_levels_what_the_scorer_misses(pool):
-    rng = np.random.default_rng(2)
-    mood = pool + rng.normal(0, 0.3, len(pool))  # the news vectors know it; the scorer only in part
-    tone = predicted_tone(np.c_[mood, rng.normal(size=(len(pool), 5))], pool)
-    scores = (rng.normal(size=(50, len(pool))) - mood).astype(np.float32)
-    plain, toned = (
-        mood[np.argsort(-Calibration(pool, 20, t).rescore(scores, 1))[:, :50]].mean() - mood.mean()
-        for t in (None, tone)
-    )
-    assert plain < -0.15
-    assert abs(toned) < -plain / 2
-
-
-def test_strength_runs_from_the_own_ranking_to_the_balanced_one(pool):
-    scores = (np.random.default_rng(1).normal(size=(20, len(pool))) - pool).astype(np.float32)
-    tops = [np.argsort(-Calibration(pool).rescore(scores, s))[:, :50] for s in (0, 0.5, 1)]
-    assert (tops[0] == np.argsort(-scores)[:, :50]).all()
-    assert pool[tops[0]].mean() + 0.05 < pool[tops[1]].mean() < pool[tops[2]].mean() - 0.05
 
 
 BEHAVIORS = (

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 import plain
-from helpers import TRAINED
+from helpers import BASELINES, TRAINED
 from slantlab.errors import InputError
 from slantlab.news.data import News
 from slantlab.news.models import adversarial, dkn, ebnr, stabilised
@@ -19,7 +19,7 @@ from slantlab.news.training.learner import Learner
 from slantlab.nn.sequences import Dropout
 from slantlab.ragged import Ragged
 
-every_model = pytest.mark.parametrize("name", ARCHITECTURES)
+every_model = pytest.mark.parametrize("name", BASELINES)
 
 
 @pytest.fixture
@@ -62,7 +62,7 @@ def test_scores_and_gradients_equal_the_padded_model(world, batch, name):
     assert_same_gradients(model, model.loss(news, Step(batch, 0, None)), plain.click_loss(expected))
 
 
-@every_model
+@pytest.mark.parametrize("name", ARCHITECTURES)
 def test_the_catalogue_agrees_with_the_class(name):
     listed = ARCHITECTURES[name]
     assert (listed.reads, listed.settings) == (listed.load().reads, listed.load().Settings)
@@ -153,7 +153,9 @@ def test_empty_titles_and_histories_give_finite_distinct_scores(world, name):
     for feature in features.keys() & {"title_words", "title_entities", "abstract_words"}:
         features[feature] = features[feature].filter(features[feature].owners > 0)
     cold = world.dev.take(np.flatnonzero(world.dev.histories.lengths == 0)[:1])
-    ranker = ModelRanker(world.objective(name).recommender, log.vocabulary, News(features))
+    ranker = ModelRanker(
+        world.objective(name).recommender, log.vocabulary, News(features, len(log.news))
+    )
     scores = ranker.scores(cold)
     assert np.isfinite(scores).all()
     assert len(np.unique(scores)) > 0.9 * len(log.news)

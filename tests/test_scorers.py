@@ -9,9 +9,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-import torch
 
-from helpers import REAL, jobs, needs_real_data, slantlab
+from helpers import REAL, jobs, needs_real_data, slantlab, tiny_classifier
 from slantlab import InputError, audit
 from slantlab.io.hub import find_model
 from slantlab.news.scoring.choice import MULTILINGUAL_ENCODER
@@ -116,30 +115,6 @@ def test_a_classifiers_labels_as_numbers(labels, values):
 def test_labels_that_are_no_scale_are_refused(labels):
     with pytest.raises(InputError, match="do not say how positive"):
         label_values(labels, "model")
-
-
-def tiny_classifier(folder, kind="BertForSequenceClassification", seed=0):
-    import transformers
-
-    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "someone", "murder", "love", "plan"]
-    tokenizer = transformers.BertTokenizer(vocab={word: n for n, word in enumerate(words)})
-    sizes = {
-        "hidden_size": 8,
-        "intermediate_size": 8,
-        "num_hidden_layers": 1,
-        "num_attention_heads": 1,
-    }
-    labels = {0: "positive", 1: "neutral", 2: "negative"}
-    config = transformers.BertConfig(vocab_size=9, id2label=labels, initializer_range=0.8, **sizes)
-    torch.manual_seed(seed)
-    model = getattr(transformers, kind)(config).eval()
-    for part in (model, tokenizer):
-        part.save_pretrained(folder)
-    return (
-        transformers.pipeline("text-classification", model, tokenizer=tokenizer, top_k=None)
-        if kind != "BertModel"
-        else None
-    )
 
 
 def expected_scores(pipeline, titles):

@@ -25,18 +25,37 @@ def study(tmp_path):
     return study
 
 
+def _as_in(old, table, is_new=True):
+    """Without `calibrated`, which ranks in another way now, and without what is new."""
+    if "model" in table:
+        table = table[~table["model"].isin(["calibrated", *["stabilised"] * is_new])]
+        table = table.replace({"model": {"former": "stabilised"}})
+    keys = [*old.columns.intersection(["model", "reference", "measure", "topic"])]
+    if keys:
+        table = table.merge(old[keys].drop_duplicates()).sort_values(keys, kind="stable")
+    return table[old.columns].reset_index(drop=True)
+
+
 def test_a_finished_folder_upgrades_with_nothing_trained(study):
     shutil.copytree(RELEASED / "snakemake-metadata", study.folder / ".snakemake/metadata")
     (mine := study.results / "exports/nrms/0/notes.txt").write_text("mine")
     before, seconds = study.tables(), study.table("news_training")["seconds"]
-    assert study.trains("all", models=None, embeddings={}) == set()
-    assert study.table("news_training")["seconds"].equals(seconds)
-    # Every row and column of 0.1.0, to what another processor may round differently.
-    after = {name: study.table(name)[table.columns] for name, table in before.items()}
-    after["news_topics"] = after["news_topics"].query("share > 0").reset_index(drop=True)
-    assert_same_tables(after, before, atol=1e-3)
+    # The changelog's step for keeping `stabilised` as it was.
+    former = {
+        "model": "stabilised",
+        "alpha": 0.5,
+        "averaging": 0.5,
+        "bias_weight": 1,
+        "trim": False,
+    }
+    config = {"models": None, "variants": {"former": former}, "embeddings": {}}
+    assert study.trains("all", **config) == {"train/stabilised/0"}
+    assert {*seconds} < {*study.table("news_training")["seconds"]}
+    # The rows and columns of 0.1.0, to what another processor may round differently.
+    after = {name: _as_in(table, study.table(name)) for name, table in before.items()}
+    assert_same_tables(after, {name: _as_in(t, t, False) for name, t in before.items()}, atol=1e-3)
     assert list(study.results.glob("exports/*/*/*")) == [mine]
-    assert "Nothing to be done" in study.run(models=None, embeddings={})
+    assert "Nothing to be done" in study.run(**config)
     versions = json.loads((study.results / "provenance/news.json").read_text())["jobs"]
     assert versions["train/nrms/0"] == {"slantlab": "0.1.0"}
     shutil.copytree(study.results / "news/models/lstur/0", "elsewhere")

@@ -1,25 +1,3 @@
-if "fetched" in NEWS.scorer_inputs:
-
-    # A local rule, since a cluster's nodes may have no internet.
-    rule fetch_model:
-        output:
-            fetched=NEWS.scorer_inputs["fetched"],
-        log:
-            f"{RESULTS}/logs/fetch_model.log",
-        benchmark:
-            f"{RESULTS}/logs/fetch_model.tsv"
-        localrule: True
-        conda:
-            ENVIRONMENT
-        threads: 1
-        resources:
-            **RUN.needs(minutes=(60, 0)),
-        params:
-            call=RUN.stage("sentiment.fetch_model", name=NEWS.scorer.source),
-        shell:
-            JOB
-
-
 rule score_sentiment:
     input:
         **NEWS.scorer_inputs,

@@ -2,6 +2,7 @@ rule generate_news:
     output:
         files=[
             f"{NEWS.generated}/word-vectors.txt",
+            f"{NEWS.generated}/title-vectors.txt",
             f"{NEWS.generated}/triples.tsv",
             *expand(
                 f"{NEWS.generated}/{{split}}/{{file}}", split=["train", "dev"], file=MIND_FILES

@@ -70,3 +70,26 @@ else:
             call=RUN.stage("log.check_splits", called=NEWS.log.test_split),
         shell:
             JOB
+
+
+rule count_activity:
+    input:
+        impressions=[
+            f"{RESULTS}/news/data/impressions-{split}.parquet" for split in ("train", "dev")
+        ],
+        facts=f"{RESULTS}/news/data/log.json",
+    output:
+        activity=f"{RESULTS}/news/data/activity.parquet",
+    log:
+        f"{RESULTS}/logs/count_activity.log",
+    benchmark:
+        f"{RESULTS}/logs/count_activity.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **RUN.needs(mem_mb=(1000, 3)),
+    params:
+        call=RUN.stage("activity.count_activity"),
+    shell:
+        JOB

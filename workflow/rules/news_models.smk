@@ -79,11 +79,13 @@ rule evaluate:
         unpack(NEWS.model_inputs),
         news=rules.prepare_news.output.news,
         sentiment=rules.score_sentiment.output.sentiment,
+        activity=rules.count_activity.output.activity,
         training=f"{RESULTS}/news/data/impressions-train.parquet",
         test=f"{RESULTS}/news/data/impressions-dev.parquet",
     output:
         accuracy=f"{RESULTS}/news/evaluations/{{model}}/{{seed}}/accuracy.parquet",
         top=f"{RESULTS}/news/evaluations/{{model}}/{{seed}}/top.parquet",
+        live_top=f"{RESULTS}/news/evaluations/{{model}}/{{seed}}/live.parquet",
         probe=f"{RESULTS}/news/evaluations/{{model}}/{{seed}}/probe.parquet",
     log:
         f"{RESULTS}/logs/evaluate/{{model}}/{{seed}}.log",
@@ -115,9 +117,11 @@ rule tabulate_news:
         scored_by=rules.score_sentiment.output.scored_by,
         news=rules.prepare_news.output.news,
         sentiment=rules.score_sentiment.output.sentiment,
+        activity=rules.count_activity.output.activity,
         training=f"{RESULTS}/news/data/impressions-train.parquet",
         accuracy=for_each(rules.evaluate.output.accuracy, "model seed", NEWS.runs(EVALUATED)),
         top=for_each(rules.evaluate.output.top, "model seed", NEWS.runs(EVALUATED)),
+        live_top=for_each(rules.evaluate.output.live_top, "model seed", NEWS.runs(EVALUATED)),
         probes=for_each(rules.evaluate.output.probe, "model seed", NEWS.runs(EVALUATED)),
         curves=for_each(rules.copy_model.output.curve, "model seed", NEWS.runs(NEWS.trained)),
         scores=expand(rules.align_scores.output.aligned, name=NEWS.scorers),
@@ -126,6 +130,7 @@ rule tabulate_news:
         **RUN.tables("news_other_bias", "news_profile", "news_users", "news_topics"),
         **RUN.tables("news_summary", "news_comparisons", "news_training", "news_curves"),
         **RUN.tables("news_probe", "news_models", "news_measures", "news_leans", "news_log"),
+        **RUN.tables("news_live"),
     log:
         f"{RESULTS}/logs/tabulate_news.log",
     benchmark:
@@ -143,6 +148,7 @@ rule tabulate_news:
             scorers=list(NEWS.scorers),
             ks=CONFIG.news.ks,
             models=NEWS.described,
+            skipped=NEWS.why_skipped,
         ),
     shell:
         JOB
@@ -157,6 +163,7 @@ rule export_prediction:
         unpack(NEWS.model_inputs),
         news=rules.prepare_news.output.news,
         sentiment=rules.score_sentiment.output.sentiment,
+        activity=rules.count_activity.output.activity,
         impressions=f"{RESULTS}/news/data/impressions-{{split}}.parquet",
     output:
         archive=f"{RESULTS}/exports/{{model}}/{{seed}}/prediction-{{split}}.zip",

@@ -83,6 +83,7 @@ def main() -> None:
 @click.option("--k", type=click.IntRange(1), default=10, show_default=True)
 @click.option("--out", type=NEW_FILE, required=True, help="The CSV file to write.")
 @click.option("--code", type=FILE, help="For a model of your own, its Python file.")
+@click.option("--encoder", help="Where its text model now is, or a file of further title vectors.")
 @ENCODING
 def recommend(
     model: Path,
@@ -91,13 +92,14 @@ def recommend(
     k: int,
     out: Path,
     code: Path | None,
+    encoder: str | None,
     encoding: str,
 ) -> None:
     """Write each user's top K by the trained MODEL, which is a folder."""
     _keep_inputs(out, histories, *news)
     recommend_all = import_quickly("slantlab.news.recommend:recommend_all")
     device = import_quickly("slantlab.pipeline.process:choose_device")()
-    loaded = slantlab.load(model, code, str(device))
+    loaded = slantlab.load(model, code, str(device), encoder)
     table = recommend_all(loaded, news, histories, k, encoding)
     _write(table, out)
     click.echo(

@@ -59,11 +59,16 @@ def has_column(source: Source, name: str, encoding: str = "utf-8") -> bool:
     """Whether it is a table with that column."""
     if isinstance(source, pd.DataFrame):
         return name in Aliases().rename([*source.index.names, *source])
-    if source.suffix.lower() == ".parquet":
-        return name in Aliases().rename(open_parquet(source).schema_arrow.names)
+    return name in column_names(source, name, encoding)
+
+
+def column_names(path: Path, one: str, encoding: str = "utf-8") -> list[str]:
+    """A text file's header is found by `one` of them; without that it has none."""
+    if path.suffix.lower() == ".parquet":
+        return Aliases().rename(open_parquet(path).schema_arrow.names)
     with suppress(InputError):
-        return bool(_header(source, [name], encoding, Aliases()))
-    return False
+        return Aliases().rename(_header(path, [one], encoding, Aliases())[2])
+    return []
 
 
 def _header(

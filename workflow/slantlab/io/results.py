@@ -12,6 +12,7 @@ Results = dict[str, pd.DataFrame]
 TEXT_COLUMNS = (
     *("model", "base", "reference", "scorer", "topic", "embedding", "attributes", "category"),
     *("word", "headline", "note", "missing", "wraps", "attribute", "level", "revision"),
+    *("balance", "skipped"),
 )
 
 

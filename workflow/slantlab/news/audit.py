@@ -17,7 +17,7 @@ from slantlab.news.attributes import Attribute, topics_of
 from slantlab.news.formats import list_table, spells
 from slantlab.news.formats.histories import Histories, read_histories
 from slantlab.news.measures.audit_tables import Measuring
-from slantlab.news.measures.exposure import FOCUS_K, WEIGHTS
+from slantlab.news.measures.exposure import WEIGHTS, focus_among
 from slantlab.news.models.settings import KS
 from slantlab.news.offer import Offer
 from slantlab.news.pools import Lists, Pool
@@ -151,8 +151,9 @@ def audit(
     ks, focus = _lengths(k, audited.news.lengths)
     measuring = Measuring(pool, [*measured.values()], ks, focus, weights)
     tables = measuring.tables(audited, topics_of(offer.table))
-    reranking = measuring.reranking(audited, Balancer(pool, aims, strength)) if rerank else {}
+    reranking = {}
     if rerank:
+        reranking = measuring.reranking(audited, Balancer(pool.news_ids, aims, strength))
         notes += _reranking_notes(wanted, strength, reranking["too_short"], len(audited))
     files = [each for each in (lists, *offer.sources, histories, target) if isinstance(each, Path)]
     return Audit(
@@ -166,13 +167,13 @@ def audit(
 
 
 def _lengths(given: int | Sequence[int] | None, lengths: np.ndarray) -> tuple[list[int], int]:
-    """Every K, and the one to dwell on: the largest up to 50 that is at most half a usual list."""
+    """Every K, and the one to dwell on."""
     usual = int(np.median(lengths))
     if given is None:
         ks = [k for k in KS if k <= lengths.max()] or [usual]
     elif (ks := np.unique(given).tolist()) == [] or any(type(k) is not int or k < 1 for k in ks):
         raise InputError("each `k` must be a whole number of at least 1")
-    return ks, max((k for k in ks if k <= min(FOCUS_K, usual / 2)), default=ks[0])
+    return ks, focus_among(ks, usual)
 
 
 def _pool_notes(offer: Offer, pool: Pool, lists: Lists) -> Iterator[str]:

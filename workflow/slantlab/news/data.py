@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from slantlab.news.activity import RecentClicks
 from slantlab.ragged import Ragged
 
 VALIDATION_SHARE = 0.1
@@ -21,12 +22,17 @@ class News:
     """What a model reads of some news, in the numbers of its `Vocabulary`."""
 
     features: Mapping[str, Ragged | np.ndarray]
+    count: int
 
     def __len__(self) -> int:
-        return len(self.features["title_words"])
+        return self.count
 
     def take(self, rows: np.ndarray) -> "News":
-        return News({name: column.take(rows) for name, column in self.features.items()})
+        features = {
+            name: column.take(rows) if isinstance(column, Ragged) else column[rows]
+            for name, column in self.features.items()
+        }
+        return News(features, len(rows))
 
     def ragged(self, feature: str) -> Ragged:
         """A feature with several numbers for each news, such as `title_words`."""
@@ -35,7 +41,7 @@ class News:
         return column
 
     def numbers(self, feature: str) -> np.ndarray:
-        """A feature with one number for each news, such as `category_number`."""
+        """A feature with one number or vector for each news, such as `category_number`."""
         column = self._column(feature)
         assert isinstance(column, np.ndarray)
         return column
@@ -52,7 +58,8 @@ class Vocabulary:
 
     `names` has the `words` and, if the model reads them, each `category` and `subcategory`, the
     `entities` and `entity_types`, and the `users`. Number 0 means none, except in `users`.
-    `pretrained` has the vectors of `words` and `entities`, and the knowledge graph.
+    `pretrained` has the vectors of `words` and `entities`, and the knowledge graph. A model that
+    reads no words has the ids of the `news`, and the `mean_title` or the usual `click_rate`.
     """
 
     names: Mapping[str, pd.Index]
@@ -67,23 +74,23 @@ class Vocabulary:
 
 @dataclass(frozen=True)
 class Requests:
-    """One row a request for recommendations: who asks, having read what."""
+    """One row a request for recommendations: who asks, having read what, and when."""
 
     user_ids: pd.Index
     histories: Ragged
+    times: np.ndarray
 
     def __len__(self) -> int:
         return len(self.user_ids)
 
     def take(self, rows: np.ndarray) -> "Requests":
-        return Requests(self.user_ids[rows], self.histories.take(rows))
+        return Requests(self.user_ids[rows], self.histories.take(rows), self.times[rows])
 
 
 @dataclass(frozen=True)
 class Impressions(Requests):
-    """Requests as they were logged: when they came, what was shown, and what was clicked."""
+    """Requests as they were logged, with what was shown, and what was clicked."""
 
-    times: np.ndarray
     candidates: Ragged
     clicked: Ragged
 
@@ -121,3 +128,4 @@ class ClickLog:
     news: News
     vocabulary: Vocabulary
     impressions: Impressions
+    recent: RecentClicks | None = None  # for a model that reads `clicks`

@@ -42,9 +42,9 @@ def number_news(table: pd.DataFrame) -> tuple[News, dict[str, pd.Index]]:
         lambda: defaultdict(count(1).__next__, {"": 0})
     )
     features: dict[str, Ragged | np.ndarray] = {}
-    words = numbers["words"]
     for column, limit in (("title", TITLE_TOKENS), ("abstract", ABSTRACT_TOKENS)):
         if column in table:
+            words = numbers["words"]
             features[f"{column}_words"] = Ragged.from_lists(
                 [[words[w.lower()] for w in tokens.tokens(text)[:limit]] for text in table[column]]
             )
@@ -57,7 +57,7 @@ def number_news(table: pd.DataFrame) -> tuple[News, dict[str, pd.Index]]:
         rows = [_entity_features(news, ids, types) for news in table.itertuples()]
         for feature in ("title_entities", *MENTION_FEATURES):
             features[feature] = Ragged.from_lists([row[feature] for row in rows])
-    return News(features), {kind: pd.Index([*names]) for kind, names in numbers.items()}
+    return News(features, len(table)), {kind: pd.Index([*names]) for kind, names in numbers.items()}
 
 
 def _entity_features(news: Any, ids: dict[str, int], types: dict[str, int]) -> dict[str, list[int]]:
@@ -106,6 +106,8 @@ def number_with_vocabulary(vocabulary: Vocabulary, table: pd.DataFrame) -> News:
         features[feature] = words.filter(words.values >= 0)
     for column in theirs.keys() & {"category", "subcategory"}:
         features[f"{column}_number"] = theirs[column][news.numbers(f"{column}_number")].clip(0)
+    if "words" not in theirs:
+        return News(features, len(table))
     known = translated("title_words", "words").values >= 0
     if len(known) and known.mean() < FEW_KNOWN_WORDS:
         logger.warning(
@@ -120,7 +122,7 @@ def number_with_vocabulary(vocabulary: Vocabulary, table: pd.DataFrame) -> News:
         mentions["entities"] = entities = translated("entities", "entities")
         mentions["entity_types"] = _types(mentions, or_none["entity_types"], vocabulary)
         features |= {name: each.filter(entities.values >= 0) for name, each in mentions.items()}
-    return News(features)
+    return News(features, len(table))
 
 
 def _types(mentions: Mapping[str, Ragged], types: np.ndarray, vocabulary: Vocabulary) -> Ragged:

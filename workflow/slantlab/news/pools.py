@@ -68,7 +68,7 @@ class Lists:
     """Ranked news, best first, and what each list's user had read before.
 
     `keys` tell the lists apart: `user_id` and perhaps `system`, `list_id` and `time`, as written.
-    `scores` go with `news.values`.
+    `scores` go with `news.values`. `clicks` are the news that each request's user went on to click.
     """
 
     keys: pd.DataFrame
@@ -76,10 +76,12 @@ class Lists:
     histories: Spans
     times: np.ndarray | None = None
     scores: np.ndarray | None = None
+    clicks: Ragged | None = None
 
     @classmethod
-    def of(cls, requests: Requests, news: Ragged) -> "Lists":
-        return cls(pd.DataFrame({"user_id": requests.user_ids}), news, Spans.of(requests.histories))
+    def of(cls, requests: Requests, news: Ragged, clicks: Ragged | None = None) -> "Lists":
+        keys = pd.DataFrame({"user_id": requests.user_ids})
+        return cls(keys, news, Spans.of(requests.histories), requests.times, clicks=clicks)
 
     def __len__(self) -> int:
         return len(self.news)

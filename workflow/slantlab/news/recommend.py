@@ -6,12 +6,12 @@ import pandas as pd
 
 from slantlab.errors import InputError
 from slantlab.io.tables import Source
-from slantlab.news.data import Requests
 from slantlab.news.formats.histories import read_histories
 from slantlab.news.formats.tables import read_news
 from slantlab.news.models.model import Model
 from slantlab.news.numbering import by_hash
 from slantlab.news.pools import Lists, Pool
+from slantlab.news.spans import Spans
 from slantlab.ragged import Ragged
 
 
@@ -26,5 +26,7 @@ def recommend_all(
         stranger = read.outside.iloc[0]
         raise InputError(f"{stranger['place']}: news {stranger['news_id']} is not among the news")
     best, scores = model.rank(table, by_hash(table["news_id"]), read.users, read.news, k)
-    lists = Lists.of(Requests(read.users, read.news), Ragged.of_matrix(best))
+    lists = Lists(
+        pd.DataFrame({"user_id": read.users}), Ragged.of_matrix(best), Spans.of(read.news)
+    )
     return lists.to_table(pool).assign(score=scores.ravel())

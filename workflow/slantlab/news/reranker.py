@@ -50,12 +50,12 @@ class Reranker:
         aliases, source = Aliases(columns), None if target is None else as_source(target)
         wanted = Target(source, plain_names(balance), encoding, aliases)
         offer = Offer.read(news, wanted.names, scorer, scale, encoding, aliases)
-        self._moves = window is not None or "expires" in offer.table
-        pool = offer.moving_pool(window) if self._moves else offer.pool
-        self._offer, self._balancer = offer, Balancer(pool, wanted.aims(offer), strength)
+        moves = window is not None or "expires" in offer.table
+        self._pool = pool = offer.moving_pool(window) if moves else offer.pool
+        self._offer, self._balancer = offer, Balancer(pool.news_ids, wanted.aims(offer), strength)
         aliases.require_used(["news_id", *spells.COLUMNS, *offer.columns])
         self._rows = {news_id: row for row, news_id in enumerate(pool.news_ids.tolist())}
-        self._whole_pool = self._balancer.targets(None)
+        self._whole_pool = self._balancer.targets(pool.at(None))
         self._after_changes = lru_cache(64)(self._targets_after)
 
     def rerank(
@@ -94,7 +94,7 @@ class Reranker:
     def _targets(self, time: datetime | str | None) -> list[np.ndarray]:
         if time is None:
             return self._whole_pool
-        if not (moving := self._balancer.pool.spells):
+        if not (moving := self._pool.spells):
             self._offer.moving_pool(None)  # which asks for a window, if the news have `published`
             return self._whole_pool
         change = int(moving.changes[0].searchsorted(moment := as_time(time), "right")) - 1
@@ -105,7 +105,7 @@ class Reranker:
         return [target[row, None] for target in targets]
 
     def _targets_after(self, block: int) -> tuple[np.ndarray, list[np.ndarray]]:
-        pool = self._balancer.pool
-        assert pool.spells
-        times = pool.spells.changes[0][block * CHANGES_AT_ONCE :][:CHANGES_AT_ONCE]
-        return pool.at(times).sizes, self._balancer.targets(times)
+        assert self._pool.spells
+        times = self._pool.spells.changes[0][block * CHANGES_AT_ONCE :][:CHANGES_AT_ONCE]
+        offered = self._pool.at(times)
+        return offered.sizes, self._balancer.targets(offered)

@@ -11,6 +11,7 @@ from transformers.utils import logging
 
 from slantlab.errors import InputError
 from slantlab.io.hub import Pretrained
+from slantlab.nn.device import gains_from_bf16
 from slantlab.ragged import even_blocks
 
 MAX_TOKENS, BATCH = 128, 64
@@ -18,10 +19,17 @@ SAFELY = {"local_files_only": True, "trust_remote_code": False}
 
 
 class TextModel:
-    """`kind` is one of transformers' `Auto` classes. Without a `device`, it takes any GPU."""
+    """`kind` is one of transformers' `Auto` classes. Without a `device`, it takes any GPU.
+
+    `bf16` holds only where the hardware gains from it.
+    """
 
     def __init__(
-        self, pretrained: Pretrained, kind: str = "AutoModel", device: str | None = None
+        self,
+        pretrained: Pretrained,
+        kind: str = "AutoModel",
+        device: str | None = None,
+        bf16: bool = False,
     ) -> None:
         had_bars = logging.is_progress_bar_enabled()
         logging.disable_progress_bar()
@@ -45,11 +53,14 @@ class TextModel:
             raise InputError(f"{pretrained.name}: has no trained weights for `{missing[0]}`")
         if len(self.tokenizer) <= len(self.tokenizer.all_special_tokens):
             raise InputError(f"{pretrained.name}: lacks the files of its tokenizer")
-        self.network.to(device or ("cuda" if torch.cuda.is_available() else "cpu")).eval()
+        if self.network.config.is_encoder_decoder and kind == "AutoModel":
+            self.network = self.network.get_encoder()
+        place = torch.device(device or ("cuda" if torch.cuda.is_available() else "cpu"))
+        self.network.to(place, torch.bfloat16 if bf16 and gains_from_bf16(place) else None).eval()
 
     def mean_vectors(self, texts: Sequence[str]) -> np.ndarray:
         """[texts, width]: the last layer, averaged over a text's tokens."""
-        return self._run(texts, lambda output: output.last_hidden_state.mean(1))
+        return self._run(texts, lambda output: output.last_hidden_state.float().mean(1))
 
     def probabilities(self, texts: Sequence[str]) -> np.ndarray:
         """[texts, labels], of a classifier."""

@@ -17,7 +17,7 @@ class LogFiles:
 
     def __init__(self, run: Run, data: str | TableData) -> None:
         self.run, self.layout, self.encoding = run, "mind", "utf-8"
-        self.splits, self.test_split = ["train", "dev"], "dev"
+        self.splits, self.test_split, self.is_timed = ["train", "dev"], "dev", True
         self.news: list[str] = []
         self.table: dict[str, str] = {}
         self.by_split: dict[str, dict[str, str]] = {}
@@ -47,6 +47,9 @@ class LogFiles:
         given = {"log": data.log, "histories": data.histories}
         self.table = {k: self.run.existing(f, f"news.data.{k}") for k, f in given.items() if f}
         self.news = [self.run.existing(data.news, "news.data.news")]
+        from slantlab.io.chunks import has_column  # it imports pandas
+
+        self.is_timed = has_column(Path(self.table["log"]), "time", data.encoding)
 
     def _find_ebnerd(self, folder: Path) -> None:
         self.layout, self.test_split = "ebnerd", EBNERD_SPLITS["dev"]

@@ -18,13 +18,14 @@ from pydantic import (
 
 from slantlab.io.names import plain_name
 from slantlab.io.settings import Distinct, Encoding, Name, NotEmpty, Strict, unknown
-from slantlab.news.models.catalogue import ARCHITECTURES, OBJECTIVES, Component
+from slantlab.news.models.catalogue import ARCHITECTURES, OBJECTIVES, Component, reads_words
 from slantlab.news.models.settings import (
     KS,
     CalibrationSettings,
     Recipe,
     RecommenderSettings,
     Schedule,
+    SemanticSettings,
     StabilisedSettings,
     Values,
 )
@@ -33,15 +34,14 @@ from slantlab.pipeline.presets import ABLATIONS, PRESETS
 
 # The models that are an objective around a `base`, and that objective.
 DEBIASING = {"debiased": "adversarial", "stabilised": "stabilised", "adversarial": "adversarial"}
-DEFAULT_MODELS = (*ARCHITECTURES, "debiased", "stabilised", "calibrated")
-BUILT_IN = (*DEFAULT_MODELS, "adversarial")
+BUILT_IN = (*ARCHITECTURES, *DEBIASING, "calibrated")
 
 
 class Base(Strict):
     base: Name = "nrms"
 
 
-class Overrides(Base, CalibrationSettings, StabilisedSettings, Schedule, RecommenderSettings):
+class Overrides(Base, CalibrationSettings, StabilisedSettings, Schedule, SemanticSettings):
     """Any of the built-in settings, and those of the user's own models."""
 
     model_config = ConfigDict(extra="allow")
@@ -100,6 +100,7 @@ class NewsStudy(Strict):
     ) = None
     attributes: Annotated[list[Annotated[str, AfterValidator(plain_name)]], Distinct] = []
     word_vectors: str = "glove"
+    encoder: str | None = None
     triples: str | None = None
     sentiments: dict[Name, str] = {}
     preset: Literal["paper", "quick"] = "paper"
@@ -121,10 +122,19 @@ class NewsStudy(Strict):
     def architectures(self) -> dict[str, Component]:
         return ARCHITECTURES | {name: _own_entry(file) for name, file in self.own_models.items()}
 
+    @property
+    def _default_models(self) -> list[str]:
+        baselines = [
+            name
+            for name, entry in ARCHITECTURES.items()
+            if reads_words(entry.reads) or (self.encoder and "vectors" in entry.reads)
+        ]
+        return [*baselines, "debiased", "stabilised", "calibrated"]
+
     @cached_property
     def reported(self) -> dict[str, Reported]:
         """Every name in the tables but `random`."""
-        names = self.models or [*DEFAULT_MODELS, *ABLATIONS, *self.own_models, *self.variants]
+        names = self.models or [*self._default_models, *ABLATIONS, *self.own_models, *self.variants]
         reported = {name: self.resolve(name) for name in names if name != "random"}
         sweeps = [("debiased", key, values) for key, values in self.sweeps.items()]
         if any(self.sweeps.values()):
@@ -158,6 +168,8 @@ class NewsStudy(Strict):
             architecture, inherited = self._follow_variants(base, {})
             if architecture not in self.architectures:
                 raise ValueError(f"the `base` of `{name}` must be a model that is not debiased")
+            if architecture == "popular":
+                raise ValueError(f"`popular` has no news vectors for `{name}` to debias")
             objective, takes = DEBIASING[kind], [Base]
             overrides = inherited | overrides | {"base": base}
             presets = [architecture, "debiased" if kind == "adversarial" else kind, kind]
@@ -219,6 +231,14 @@ class NewsStudy(Strict):
         for name, each in self.reported.items():
             if each.calibration and not self.resolve(each.wraps).recipe:
                 raise ValueError(f"the `base` of `{name}` must be a trained model")
+            if each.recipe and "vectors" in each.recipe.reads and not self.encoder:
+                raise ValueError(
+                    f"`{name}` needs an `encoder`, such as sentence-transformers/all-MiniLM-L6-v2"
+                )
+            for scorer in self.sentiments.keys() & (
+                each.calibration.balance if each.calibration else []
+            ):
+                raise ValueError(f"no model may see `{scorer}`, which is one of `sentiments`")
         return self
 
 

@@ -5,12 +5,13 @@ from pathlib import Path
 
 from snakemake.iocontainers import Wildcards
 
-from slantlab.io.hub import model_files, require_model
-from slantlab.news.models.catalogue import ARCHITECTURES, OBJECTIVES, pretrained_for
+from slantlab.errors import InputError
+from slantlab.news.models.catalogue import ARCHITECTURES, OBJECTIVES, pretrained_for, reads_words
 from slantlab.news.models.settings import CalibrationSettings, Recipe, Values
 from slantlab.news.scoring.choice import Scorer
 from slantlab.pipeline.fingerprint import Code
 from slantlab.pipeline.log_files import LogFiles
+from slantlab.pipeline.model_source import Inputs, encoder_inputs, text_model_inputs
 from slantlab.pipeline.news_config import NewsStudy
 from slantlab.pipeline.presets import ABLATIONS
 from slantlab.pipeline.rules import Need, Run
@@ -19,33 +20,60 @@ from slantlab.pipeline.rules import Need, Run
 class NewsPlan:
     def __init__(self, run: Run, study: NewsStudy) -> None:
         self.run, self.study, self.models = run, study, study.reported
-        self.trained = [name for name, model in self.models.items() if model.recipe]
         self.generated, self.data = f"{run.folder}/synthetic/news", f"{run.folder}/news/data"
-        self.synthetic = "synthetic" in (study.data, study.word_vectors, study.triples)
         self.log = LogFiles(run, study.data)
-        self.word_vectors = self._optional(study.word_vectors, "word_vectors", "word-vectors.txt")
+        self.skipped = [] if self.log.is_timed else self._reading("clicks")
+        self.models = {name: each for name, each in self.models.items() if name not in self.skipped}
+        if not self.models:
+            raise InputError(f"config: news.models: {self.why_skipped} That leaves no model")
+        self.trained = [name for name, model in self.models.items() if model.recipe]
+        # What no model reads is not downloaded.
+        has_words = any(reads_words(self.recipe(name).reads) for name in self.trained)
+        words = study.word_vectors if has_words else None
+        self.word_vectors = self._optional(words, "word_vectors", "word-vectors.txt")
+        encoder = study.encoder if self._reading("vectors") else None
+        generated = f"{self.generated}/title-vectors.txt"
+        self.encoder_inputs = encoder_inputs(run, encoder, generated) if encoder else {}
+        self.synthetic = "synthetic" in (study.data, words, encoder, study.triples)
         self.triples = self._optional(study.triples, "triples", "triples.tsv")
         self.scorers = {
             n: run.existing(f, f"news.sentiments.{n}") for n, f in study.sentiments.items()
         }
-        self.attributes = [name for name in study.attributes if name != "sentiment"]
+        balanced = (
+            name
+            for each in self.models.values()
+            if each.calibration
+            for name in each.calibration.balance
+        )
+        self.attributes = [
+            name for name in dict.fromkeys([*study.attributes, *balanced]) if name != "sentiment"
+        ]
         # EB-NeRD is Danish, and brings its own scores.
         self.scorer = Scorer.named(
             study.scorer or ("column" if self.log.layout == "ebnerd" else "vader")
         )
         self.scorer_inputs = self._scorer_inputs()
 
-    def _scorer_inputs(self) -> dict[str, str | list[str]]:
+    def _reading(self, what: str) -> list[str]:
+        return [name for name in self.models if what in self.recipe(name).reads]
+
+    @property
+    def why_skipped(self) -> str:
+        if self.log.is_timed:
+            return ""
+        names = ", ".join(["the live pool", *(f"`{name}`" for name in self.skipped)])
+        return f"Skipped, since the log has no `time`: {names}."
+
+    def _scorer_inputs(self) -> Inputs:
         if self.scorer.kind == "column":
             return {"tables": self.log.news}
         if self.scorer.kind == "file":
             return {"file": self.scorer.source}
-        if not self.scorer.has_model:
-            return {}
-        if (folder := Path(self.scorer.source).expanduser()).is_dir():
-            return {"model_files": [str(file) for file in model_files(require_model(folder))]}
-        self.run.downloads["scorer"] = f"{self.run.folder}/downloads/scorer.json"
-        return {"fetched": self.run.downloads["scorer"]}
+        return (
+            text_model_inputs(self.run, self.scorer.source, "scorer")
+            if self.scorer.has_model
+            else {}
+        )
 
     def _optional(self, name: str | None, key: str, generated: str) -> dict[str, str]:
         """A rule's input of that key, or none."""
@@ -59,7 +87,8 @@ class NewsPlan:
     def inputs(self) -> list[str]:
         """All that the study reads from outside."""
         others = [*self.word_vectors.values(), *self.triples.values(), *self.scorers.values()]
-        return [*self.log.inputs, *others, *[self.scorer.source] * (self.scorer.kind == "file")]
+        given = (inputs.get("file") for inputs in (self.scorer_inputs, self.encoder_inputs))
+        return [*self.log.inputs, *others, *(str(file) for file in given if file)]
 
     def trained_behind(self, name: str) -> str | None:
         """The model itself, the one that it calibrates, or None for `random`."""
@@ -84,14 +113,20 @@ class NewsPlan:
             return {}
         return {"own_code": self.study.architectures[architecture].path}
 
-    def training_inputs(self, wildcards: Wildcards) -> dict[str, str | list[str]]:
+    def training_inputs(self, wildcards: Wildcards) -> Inputs:
         """What only some models train on."""
         recipe = self.recipe(wildcards.model)
         vectors = [f"{self.data}/{name}.safetensors" for name in pretrained_for(recipe.reads)]
-        sentiment = (
-            {"sentiment": f"{self.data}/sentiment.parquet"} if recipe.needs_attribute else {}
+        further = self._data_if(
+            sentiment=("sentiment.parquet", recipe.needs_attribute),
+            encoded_by=("encoder.json", "vectors" in recipe.reads),
+            # Only a table can lack non-clicks.
+            facts=("log.json", "clicks" in recipe.reads and self.log.layout == "table"),
         )
-        return {"pretrained": vectors, **sentiment, **self.own_code(wildcards.model)}
+        return {"pretrained": vectors, **further, **self.own_code(wildcards.model)}
+
+    def _data_if(self, **files: tuple[str, bool]) -> dict[str, str]:
+        return {key: f"{self.data}/{file}" for key, (file, is_read) in files.items() if is_read}
 
     def until_trained(self, checks: list[str]) -> Callable[[Wildcards], list[str]]:
         """A first training waits for these files, so that a fault in the data shows at once.
@@ -101,12 +136,21 @@ class NewsPlan:
         records = Path(self.run.folder, "records/train")
         return lambda job: [] if (records / job.model / f"{job.seed}.json").exists() else checks
 
-    def model_inputs(self, wildcards: Wildcards) -> dict[str, str | list[str]]:
+    def model_inputs(self, wildcards: Wildcards) -> Inputs:
         """The files of the trained model that ranks for a name."""
         if not (name := self.trained_behind(wildcards.model)):
             return {}
         folder = f"{self.run.folder}/news/models/{name}/{wildcards.seed}"
+        calibration = self.calibration(wildcards)
+        further = self._data_if(
+            titles=("titles.safetensors", "vectors" in self.recipe(name).reads),
+            attributes=(
+                "attributes.parquet",
+                bool(calibration and calibration.balance != ["sentiment"]),
+            ),
+        )
         return {
+            **further,
             "weights": f"{folder}/weights.safetensors",
             "vocabulary": f"{folder}/vocabulary.parquet",
             "card": f"{folder}/model.json",
@@ -144,7 +188,7 @@ class NewsPlan:
     @property
     def described(self) -> list[Values]:
         """The rows of news_models.csv."""
-        rows: list[Values] = [{"model": "random", "base": "random"}]
+        rows: list[Values] = [{"model": "random", "base": "random", "uses_test_clicks": False}]
         for name, model in self.models.items():
             reads, notes = self.study.architectures[self.recipe(name).architecture].reads, []
             if "graph" in reads and not self.triples:
@@ -154,6 +198,8 @@ class NewsPlan:
             # The column `base` has always been the kind; the config's `base` is under `wraps`.
             rows.append({"model": name, "base": model.kind, "wraps": model.wraps})
             rows[-1]["note"] = ", ".join(notes)
+            rows[-1]["uses_test_clicks"] = "clicks" in reads
+            rows[-1]["balance"] = " ".join(model.calibration.balance) if model.calibration else ""
             if key := model.swept:
                 unswept = self.models[model.kind].values[key]
                 rows[-1] |= {"swept": key, "value": model.values[key], "base_value": unswept}
@@ -167,6 +213,7 @@ class NewsPlan:
             *(["news_7_ablations"] if self.models.keys() & ABLATIONS else []),
             *(["news_sweeps"] if swept else []),
             *(["news_side_effects"] if self.attributes or self.scorers else []),
+            *(["news_live"] if self.log.is_timed else []),
             *("news_tradeoff", "news_training", "news_probe"),
         ]
 

@@ -10,22 +10,38 @@ ABLATIONS: dict[str, Values] = {
 }
 
 _STEADY: Values = {
+    "alpha": 0,
     "discriminator_rate": 5e-3,
-    "averaging": 0.5,
-    "bias_weight": 1,
+    "averaging": 0.15,
+    "bias_weight": 0.2,
     "checks_per_epoch": 2,
+    "trim": True,
 }
 _FASTER: Values = {"learning_rate": 1e-3, "batch_size": 128}
+
+_LIGHT: Values = {
+    "learning_rate": 3e-3,
+    "batch_size": 128,
+    "epochs": 4,
+    "averaging": 0.5,
+    "bf16": False,
+}
+_MODERN: dict[str, Values] = {
+    "popular": {"max_steps": 20, "epochs": 1},
+    "semantic": _LIGHT,
+    "hybrid": _LIGHT,
+}
 
 # For all models ("*"), then for single ones. NRMS and the models built on it share their schedule,
 # so that they differ in debiasing alone.
 PRESETS: dict[str, dict[str, Values]] = {
-    "paper": {"stabilised": _STEADY},
+    "paper": {"stabilised": _STEADY, **_MODERN},
     "quick": {
         "*": {"learning_rate": 3e-4, "batch_size": 64, "epochs": 4, "alpha": 0.5},
         "debiased": {"discriminator_rate": 5e-3},
         "stabilised": _STEADY,
         "dkn": {"learning_rate": 1e-3, "epochs": 6},
         **dict.fromkeys(["ebnr", "naml", "lstur", "kred"], _FASTER),
+        **_MODERN,
     },
 }

@@ -49,7 +49,7 @@ def attribute_findings(results: Results) -> Iterator[str]:
 
 def _sameness(results: Results, k: int) -> Iterator[str]:
     """Only where a model's lists are nearer to being identical than to being random."""
-    measures = results["news_measures"]
+    measures = results["news_measures"].query("pool == 'corpus'")
     at_k = measures[(measures["attribute"] == "") & (measures["k"] == k)]
     means = at_k.pivot_table("value", "model", "measure").reindex(unswept(results))
     if "overlap" not in means:

@@ -3,12 +3,14 @@
 from functools import partial
 
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from slantlab.io.results import Results, measure_name
 from slantlab.report import exposure_plots as plots
 from slantlab.report import style
 from slantlab.report.attributes import side_effects
+from slantlab.report.live import live_figure, live_k, look
 from slantlab.report.log_figure import sentiment
 from slantlab.report.models import ABLATIONS, unswept
 
@@ -45,8 +47,8 @@ def bias(results: Results) -> Figure:
     summary, models = results["news_summary"], [m for m in unswept(results) if m not in ABLATIONS]
     ks = results["news_bias"]["k"].unique()
     plots.sentiment_by_k(lines, summary, models, ks, _corpus_mean(results))
-    plots.by_model(auc, summary, "auc", models, "AUC")
-    plots.by_model(ndcg, summary, "ndcg@10", models, "nDCG@10")
+    plots.by_model(auc, summary, "auc", models, "AUC", look(results))
+    plots.by_model(ndcg, summary, "ndcg@10", models, "nDCG@10", look(results))
     ndcg.set_yticklabels([])
     style.legend_below(figure, lines)
     return _with_notes(figure, results)
@@ -126,46 +128,49 @@ def sweeps(results: Results) -> Figure:
 
 
 def tradeoff(results: Results) -> Figure:
-    summary, described = results["news_summary"], results["news_models"]
+    """A column for each scorer, and a row for each pool."""
     scorers = ["", *dict.fromkeys(results["news_other_bias"].get("scorer", []))]
-    figure, (row,) = style.panels(1, len(scorers), 2.5 + 4.5 * len(scorers), 5, sharey=True)
-    swept = described[described["swept"] == "strength"].sort_values("value")
-    for axes, scorer in zip(row, scorers, strict=True):
-        x, y = (
-            plots.measure(summary, name, described["model"].tolist())
-            for name in (measure_name("abs_bias", 50, scorer), "auc")
-        )
-        if len(swept):
-            path = [*swept["model"], "calibrated"]
-            axes.plot(
-                x.loc[path, "mean"],
-                y.loc[path, "mean"],
-                ".-",
-                color=style.look("calibrated")["color"],
-                linewidth=0.8,
-            )
-            for model, value in zip(swept["model"], swept["value"], strict=True):
-                point = (x.loc[model, "mean"], y.loc[model, "mean"])
-                axes.annotate(
-                    f"{value:g}", point, (0, 5), textcoords="offset points", ha="center", size=7
-                )
-        for model in unswept(results):
-            across, up = x.loc[[model]], y.loc[[model]]
-            axes.errorbar(
-                across["mean"],
-                up["mean"],
-                style.margins(up),
-                style.margins(across),
-                elinewidth=0.4,
-                markersize=7,
-                linestyle="",
-                **style.look(model),
-            )
-        axes.set(xlabel=f"|Bias| of the top 50 by {scorer or results['news_log']['scorer'][0]}")
-        axes.set_xlim(left=-0.02 * axes.get_xlim()[1])
-    row[0].set_ylabel("AUC")
-    style.legend_below(figure, row[0], 4)
+    pools = [("abs_bias", 50, "all news")]
+    pools += [("live_abs_bias", k, "the live pool")] if (k := live_k(results)) else []
+    size = 2.5 + 4.5 * len(scorers), 1.4 + 3.6 * len(pools)
+    figure, grid = style.panels(len(pools), len(scorers), *size, sharey=True)
+    for row, (measure, k, pool) in zip(grid, pools, strict=True):
+        for axes, scorer in zip(row, scorers, strict=True):
+            _accuracy_against(axes, results, measure_name(measure, k, scorer))
+            by = scorer or results["news_log"]["scorer"][0]
+            axes.set(xlabel=f"|Bias| of the top {k} in {pool}, by {by}")
+        row[0].set_ylabel("AUC")
+    style.legend_below(figure, grid[0, 0], 4)
     return _with_notes(figure, results)
+
+
+def _accuracy_against(axes: Axes, results: Results, bias: str) -> None:
+    described, marker = results["news_models"], look(results)
+    x, y = (
+        plots.measure(results["news_summary"], name, described["model"].tolist())
+        for name in (bias, "auc")
+    )
+    if len(swept := described[described["swept"] == "strength"].sort_values("value")):
+        path, colour = [*swept["model"], "calibrated"], style.look("calibrated")["color"]
+        axes.plot(x.loc[path, "mean"], y.loc[path, "mean"], ".-", color=colour, linewidth=0.8)
+        for model, value in zip(swept["model"], swept["value"], strict=True):
+            point = (x.loc[model, "mean"], y.loc[model, "mean"])
+            axes.annotate(
+                f"{value:g}", point, (0, 5), textcoords="offset points", ha="center", size=7
+            )
+    for model in unswept(results):
+        across, up = x.loc[[model]], y.loc[[model]]
+        axes.errorbar(
+            across["mean"],
+            up["mean"],
+            style.margins(up),
+            style.margins(across),
+            elinewidth=0.4,
+            markersize=7,
+            linestyle="",
+            **marker(model),
+        )
+    axes.set_xlim(left=-0.02 * axes.get_xlim()[1])
 
 
 def training(results: Results) -> Figure:
@@ -212,6 +217,7 @@ FIGURES = {
     "news_6_topics": topics,
     "news_7_ablations": ablations,
     "news_sweeps": sweeps,
+    "news_live": live_figure,
     "news_tradeoff": tradeoff,
     "news_side_effects": side_effects,
     "news_training": training,

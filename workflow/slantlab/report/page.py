@@ -8,6 +8,8 @@ import pandas as pd
 from slantlab.io.results import Results
 from slantlab.report.attributes import attribute_findings
 from slantlab.report.findings import embedding_findings, news_findings
+from slantlab.report.live import accuracy_findings, live_findings, live_k
+from slantlab.report.models import seeing_test_clicks
 from slantlab.report.rendering import cell, render
 
 OVERVIEW = {
@@ -33,6 +35,7 @@ def write_page(
     findings = {}
     if "news" in provenance:
         findings["news"] = list(news_findings(results, judged="news" not in synthetic))
+        findings["news"] += [*accuracy_findings(results), *live_findings(results)]
         findings["news"] += attribute_findings(results)
         results = results | {"overview": _overview(results)}
     if "embeddings" in provenance:
@@ -59,7 +62,18 @@ def _overview(results: Results) -> pd.DataFrame:
     table = summary.assign(text=summary["mean"].map(cell) + margin).pivot(
         index="model", columns="measure", values="text"
     )
-    table = table.reindex(columns=list(OVERVIEW)).rename(columns=OVERVIEW)
-    whole = results["news_measures"].query("k == 50 and measure in ('coverage', 'overlap')")
+    columns = dict(OVERVIEW)
+    if k := live_k(results):
+        columns |= {f"live_{name}@{k}": f"live {name} at {k}" for name in ("bias", "recall")}
+    table = table.reindex(columns=list(columns)).rename(columns=columns)
+    whole = results["news_measures"].query(
+        "pool == 'corpus' and k == 50 and measure in ('coverage', 'overlap')"
+    )
     table = table.join(whole.pivot_table("value", "model", "measure").add_suffix(" at 50"))
-    return results["news_models"].query("swept.isna()")[["model"]].join(table, on="model")
+    table = results["news_models"].query("swept.isna()")[["model"]].join(table, on="model")
+    is_apart = table["model"].isin(seeing_test_clicks(results))
+    return pd.concat(
+        [table[~is_apart], table[is_apart].assign(model=table["model"] + " †")][
+            : 1 + is_apart.any()
+        ]
+    )

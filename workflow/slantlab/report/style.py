@@ -29,6 +29,13 @@ MODELS = {
     "no_adversary": ("No adversary", "#CC79A7", "P"),
     "no_orthogonality": ("No orthogonality", "#882255", "X"),
     "no_decomposition": ("No decomposition", "#AA4499", "h"),
+    "popular": ("Popular", "#661100", "v"),
+    "semantic": ("Semantic", "#009E73", "o"),
+    "hybrid": ("Hybrid", "#CC3311", "o"),
+    "adversarial_semantic": ("Adversarial semantic", "#009E73", "s"),
+    "calibrated_semantic": ("Calibrated semantic", "#009E73", "*"),
+    "calibrated_hybrid": ("Calibrated hybrid", "#CC3311", "*"),
+    "joint_hybrid": ("Joint hybrid", "#CC3311", "P"),
 }
 SERIES = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
 SENTIMENT = mpl.colormaps["RdBu"]

@@ -10,8 +10,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from safetensors.numpy import load_file
 
+from slantlab.news.activity import RecentClicks, tally
 from slantlab.news.attributes import Attribute
 from slantlab.news.data import ClickLog, Impressions, News, Requests, Vocabulary
+from slantlab.news.models.catalogue import reads_words
 from slantlab.news.numbering import MENTION_FEATURES
 from slantlab.news.pools import Lists, Pool
 from slantlab.ragged import Ragged
@@ -33,18 +35,19 @@ def save_news(text: pd.DataFrame, news: News, path: Path) -> None:
     pq.write_table(pa.table({name: pa.array(text[name]) for name in text} | features), path)
 
 
-def load_news(path: Path, reads: Collection[str]) -> News:
+def load_news(path: Path, reads: Collection[str], titles: np.ndarray | None = None) -> News:
+    """`titles` are their vectors, for a model that reads those."""
     table = pq.read_table(path, columns=[*_features(reads)])
-    return News(
-        {
-            name: Ragged.from_arrow(column) if pa.types.is_list(column.type) else column.to_numpy()
-            for name, column in zip(table.column_names, table.columns, strict=True)
-        }
-    )
+    features = {
+        name: Ragged.from_arrow(column) if pa.types.is_list(column.type) else column.to_numpy()
+        for name, column in zip(table.column_names, table.columns, strict=True)
+    }
+    return News(features | ({} if titles is None else {"title_vector": titles}), len(table))
 
 
 def _features(reads: Collection[str]) -> dict[str, str | None]:
-    parts = (part for read, part in FEATURES.items() if read == "title" or read in reads)
+    reads = [*reads, "title"] if reads_words(reads) else reads
+    parts = (part for read, part in FEATURES.items() if read in reads)
     return {feature: kind for part in parts for feature, kind in part.items()}
 
 
@@ -92,24 +95,28 @@ def load_pool(news: Path) -> Pool:
 
 
 def save_lists(by_split: Mapping[str, Lists], path: Path) -> None:
-    tables = [
-        pa.table(
-            {
-                "split": [split] * len(lists),
-                "user_id": lists.keys["user_id"],
-                "news": lists.news.to_arrow(),
-                "history": lists.histories.to_ragged().to_arrow(),
-            }
-        )
-        for split, lists in by_split.items()
-    ]
-    pq.write_table(pa.concat_tables(tables), path)
+    tables = []
+    for split, lists in by_split.items():
+        assert lists.clicks is not None
+        columns = {
+            "split": [split] * len(lists),
+            "user_id": lists.keys["user_id"],
+            "time": lists.times,
+        }
+        nested = {
+            "news": lists.news,
+            "history": lists.histories.to_ragged(),
+            "clicks": lists.clicks,
+        }
+        tables.append(pa.table(columns | {name: each.to_arrow() for name, each in nested.items()}))
+    pq.write_table(pa.concat_tables(tables) if tables else pa.table({}), path)
 
 
 def load_lists(path: Path, split: str) -> Lists:
     table = pq.read_table(path, filters=[("split", "==", split)])
-    news, histories = (Ragged.from_arrow(table[name]) for name in ("news", "history"))
-    return Lists.of(Requests(pd.Index(table["user_id"].to_pandas()), histories), news)
+    news, read, clicks = (Ragged.from_arrow(table[name]) for name in ("news", "history", "clicks"))
+    requests = Requests(pd.Index(table["user_id"].to_pandas()), read, table["time"].to_numpy())
+    return Lists.of(requests, news, clicks)
 
 
 def load_sentiment(path: Path) -> Attribute:
@@ -151,9 +158,12 @@ def load_log(
     pretrained: Sequence[Path],
     impressions: Path,
     reads: Collection[str],
+    non_clicks: bool = True,
 ) -> ClickLog:
     """Only what the model `reads`, so that nothing else can change it or is stored with it."""
-    features, clicks = load_news(news, reads), load_impressions(impressions)
+    arrays = {name: array for file in pretrained for name, array in load_file(file).items()}
+    features = load_news(news, reads, arrays.pop("titles", None))
+    clicks, recent = load_impressions(impressions), None
     sizes: dict[str, int] = {}
     for feature, kind in _features(reads).items():
         if kind:
@@ -163,9 +173,16 @@ def load_log(
     used = {kind: names[kind][:size] for kind, size in sizes.items()}
     if "users" in reads:
         used["users"] = clicks.user_ids.unique()
-    arrays = {name: array for file in pretrained for name, array in load_file(file).items()}
-    arrays["words"] = arrays["words"][: sizes["words"]]
-    return ClickLog(features, Vocabulary(used, arrays), clicks)
+    if reads_words(reads):
+        arrays["words"] = arrays["words"][: sizes["words"]]
+    else:
+        used["news"] = load_pool(news).news_ids
+    if "vectors" in reads:
+        arrays["mean_title"] = features.numbers("title_vector").mean(0, np.float32)
+    if "clicks" in reads:
+        arrays["click_rate"] = np.array(clicks.clicked.values.mean(), np.float32)
+        recent = RecentClicks.of(tally(clicks.times, clicks.candidates, clicks.clicked, non_clicks))
+    return ClickLog(features, Vocabulary(used, arrays), clicks, recent)
 
 
 def content_digest(log: ClickLog, attribute: Attribute | None) -> str:

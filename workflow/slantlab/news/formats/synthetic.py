@@ -58,7 +58,7 @@ def write_world(world: World, folder: Path) -> None:
         (folder / split / "news.tsv").write_text("".join(lines[n] for n in [*old, *pool]))
         log = (_impression(n, day, pool, appeal, histories, rng) for n in range(1, count + 1))
         (folder / split / "behaviors.tsv").write_text("".join(log))
-    _write_vectors(folder, words, rng)
+    _write_vectors(folder, words, [line.split("\t")[3] for line in lines], rng)
     _write_graph(folder, group, world.groups_in_entity_vectors, rng)
 
 
@@ -107,12 +107,19 @@ def _impression(
     return "\t".join(fields) + "\n"
 
 
-def _write_vectors(folder: Path, words: np.ndarray, rng: np.random.Generator) -> None:
+def _write_vectors(
+    folder: Path, words: np.ndarray, titles: list[str], rng: np.random.Generator
+) -> None:
+    """A title's vector is the mean of its words'."""
     names = np.array([*words, *np.ravel(MOODS), "someone"])
     matrix = rng.normal(0, 0.2, (len(names), DIMENSION))
     matrix[: TOPICS * TOPIC_WORDS] += rng.normal(0, 0.4, (TOPICS, DIMENSION)).repeat(TOPIC_WORDS, 0)
     matrix[len(words) : -1, 0] += np.repeat(np.arange(5) - 2, len(MOODS[0]))
     (folder / "word-vectors.txt").write_text(vector_lines(names, matrix))
+    by_word = dict(zip(names, matrix, strict=True))
+    means = [np.mean([by_word[word] for word in title.lower().split()], 0) for title in titles]
+    ids = np.array([f"N{number}" for number in range(len(titles))])
+    (folder / "title-vectors.txt").write_text(vector_lines(ids, np.array(means)))
 
 
 def _write_graph(folder: Path, group: np.ndarray, telling: bool, rng: np.random.Generator) -> None:

@@ -48,7 +48,7 @@ class Measuring:
         }
 
     def reranking(self, lists: Lists, balancer: Balancer) -> Results:
-        balanced, former = rerank(lists, balancer)
+        balanced, former = rerank(lists, self.pool, balancer)
         bias, measures, cost = [], [], []
         for top in self._tops(balanced):
             bias.append(tables.bias_table(top, self.attributes[0]))
@@ -59,7 +59,7 @@ class Measuring:
             "reranked_bias": _stack(bias),
             "reranked_measures": _stack(measures),
             "reranked_cost": _stack(cost).drop(columns=["attribute", "level", "p_value"]),
-            "too_short": too_short(lists, balancer, self.ks),
+            "too_short": too_short(lists, self.pool, balancer, self.ks),
             "reranked": balanced.to_table(self.pool).assign(original_rank=former.values + 1),
         }
 

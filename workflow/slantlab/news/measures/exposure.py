@@ -121,6 +121,14 @@ class Exposure:
         }
         return by_system(by_user)
 
+    def recall(self) -> np.ndarray:
+        """The share of each request's clicks that its list holds."""
+        clicks = self.lists.clicks
+        assert clicks is not None
+        rivals = self.news.take(clicks.owners)
+        hits = rivals.with_values(rivals.values == clicks.values.repeat(rivals.lengths)).sums()
+        return clicks.with_values(hits).means()
+
     def offered_to(self, rows: np.ndarray) -> Spans:
         return self.offered.take(rows) if len(self.offered) > 1 else self.offered
 
@@ -153,6 +161,11 @@ def jensen_shannon(own: np.ndarray, other: np.ndarray) -> np.ndarray:
     tilt = (1 - 2 * MIXING) * (own - other) / np.maximum(both, 1e-300)
     nats = (1 + tilt) * np.log1p(tilt) + (1 - tilt) * np.log1p(-tilt)
     return np.einsum("ij,ij->i", both, nats) / (4 * np.log(2))
+
+
+def focus_among(ks: Sequence[int], usual_length: float) -> int:
+    """The K to dwell on. One that holds most of what there is would show little of a ranking."""
+    return max((k for k in ks if k <= min(FOCUS_K, usual_length / 2)), default=ks[0])
 
 
 def by_system(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:

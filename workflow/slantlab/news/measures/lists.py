@@ -49,8 +49,10 @@ def summarise(exposure: Exposure, attribute: str, measured: Iterable[Measured]) 
 
 
 def measure_lists(exposure: Exposure, attributes: Sequence[Attribute]) -> Summary:
-    """Every attribute's measures; and those of whole lists, which have no attribute or interval."""
+    """Every attribute's measures; and those of whole lists, which have no attribute."""
     parts = [summarise(exposure, each.name, exposure.measured(each)) for each in attributes]
+    if exposure.lists.clicks is not None:
+        parts.append(summarise(exposure, "", [Measured("recall", exposure.recall())]))
     whole = [
         (name, "", measure, value)
         for name, rows in exposure.lists.systems.items()
@@ -85,7 +87,11 @@ def bias_table(exposure: Exposure, attribute: Attribute) -> pd.DataFrame:
     gaps, rows = means - exposure.offered.means(attribute.values), []
     for name, users in exposure.systems.items():
         bias, user_bias = users.mean(np.column_stack([gaps, abs(gaps)])).summary()
-        row = {"system": name, "k": exposure.k, f"mean_{attribute.name}": means[users.rows].mean()}
+        row = {
+            "system": name,
+            "k": exposure.k,
+            f"mean_{attribute.name}": users.mean(means).means[0],
+        }
         row |= {"bias": bias[0], "user_bias": user_bias[0]}
         row |= {"users": len(np.unique(lists.users[users.rows]))}
         for measure, (_, low, high, _) in (("bias", bias), ("user_bias", user_bias)):

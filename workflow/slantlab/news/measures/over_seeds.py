@@ -36,10 +36,12 @@ def summary_table(values: Mapping[Measure, pd.Series], wraps: Mapping[str, str])
             references += (
                 [(wraps[model], "reduction_on_base")] if wraps.get(model, "nrms") != "nrms" else []
             )
-            for reference, name in references if measure.name == "abs_bias" else ():
+            for reference, name in references if measure.name.endswith("abs_bias") else ():
                 base = samples.get(reference, np.zeros(1))
                 if model != reference and base.any():
-                    intervals[measure._replace(name=name)] = reduction(own, base)
+                    intervals[measure._replace(name=measure.name.replace("abs_bias", name))] = (
+                        reduction(own, base)
+                    )
             rows += [
                 {"model": model, "measure": measure_name(*each), **interval, "seeds": len(own)}
                 for each, interval in intervals.items()
@@ -68,7 +70,7 @@ def comparison_table(
     `low` and `high` are a paired bootstrap's over users; the rest is Welch's test over seeds.
     """
     values, draws = sums.sum(0) / counts.sum(), bootstrap_means(sums, counts)
-    if measure.name == "abs_bias":  # in each run first, so that seeds cannot cancel
+    if measure.name.endswith("abs_bias"):  # in each run first, so that seeds cannot cancel
         values, draws = abs(values), abs(draws)
     models, rows = pd.Index(run_models), []
     pairs = [(model, reference) for reference in REFERENCES for model in models.unique()]

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from slantlab.news.measures.exposure import Exposure, Measured
-from slantlab.news.pools import Lists
+from slantlab.news.pools import Lists, Pool
 from slantlab.news.ranking.balance import Balancer
 from slantlab.ragged import Ragged
 
 
-def rerank(lists: Lists, balancer: Balancer) -> tuple[Lists, Ragged]:
+def rerank(lists: Lists, pool: Pool, balancer: Balancer) -> tuple[Lists, Ragged]:
     """The new lists, and the place that each of their news had before, from 0."""
-    former = balancer.orders(lists.news, lists.times)
+    former = balancer.orders(lists.news, pool.at(lists.times))
     slots = lists.news.offsets[:-1].repeat(lists.news.lengths) + former.values
     scores = None if lists.scores is None else lists.scores[slots]
     return replace(lists, news=former.with_values(lists.news.values[slots]), scores=scores), former
@@ -34,9 +34,9 @@ def costs(after: Exposure, before: Lists, former: Ragged) -> Iterator[Measured]:
         yield Measured("score_change", new - old)
 
 
-def too_short(lists: Lists, balancer: Balancer, ks: Sequence[int]) -> pd.DataFrame:
+def too_short(lists: Lists, pool: Pool, balancer: Balancer, ks: Sequence[int]) -> pd.DataFrame:
     """The lists' keys, `k` and `unfilled`, where a list lacked news of some level or class."""
-    unfilled = balancer.unfilled(lists.news, lists.times, ks).T
+    unfilled = balancer.unfilled(lists.news, pool.at(lists.times), ks).T
     columns, rows = np.nonzero(unfilled)
     table = lists.keys.take(rows).reset_index(drop=True)
     return table.assign(k=np.array(ks)[columns], unfilled=unfilled[columns, rows])

@@ -98,9 +98,7 @@ def exposure_tables(
             bias = _bias(test, validation, pool, scorer, ks)
             parts["other_bias"].append((run, bias.assign(scorer=name)))
         for k in sorted({*ks, focus}):
-            measures = measure_lists(Exposure(test, pool, k), corpus.attributes).measures
-            measures = measures.rename(columns={"system": "pool"}).drop(columns="p_value")
-            parts["measures"].append((run, measures.assign(pool="corpus")))
+            parts["measures"].append((run, measures_in("corpus", Exposure(test, pool, k), corpus)))
         top = Exposure(test, pool, focus)
         users = top.against_history(sentiment)
         rows = profile_table(top, sentiment, users).measures.itertuples()
@@ -126,6 +124,11 @@ def exposure_tables(
     means = {each.name: pool.mean(each) for each in corpus.attributes if not each.levels}
     tables["leans"] = lean_table(tables["measures"].query("k == @focus"), means, wraps)
     return tables | {"topics": _topics(shown, corpus), "comparisons": pd.concat(comparisons)}
+
+
+def measures_in(pool: str, exposure: Exposure, corpus: Corpus) -> pd.DataFrame:
+    measures = measure_lists(exposure, corpus.attributes).measures
+    return measures.rename(columns={"system": "pool"}).drop(columns="p_value").assign(pool=pool)
 
 
 def _bias(
@@ -218,4 +221,11 @@ def summary(tables: Results, wraps: Mapping[str, str]) -> pd.DataFrame:
     for (scorer, k), runs in bias.assign(abs_bias=bias["bias"].abs()).groupby(["scorer", "k"]):
         for name in ("mean_sentiment", "bias", "abs_bias", "user_bias"):
             values[Measure(name, int(k), scorer)] = runs[name]
+    recalls = tables["measures"].query("pool == 'corpus' and measure == 'recall'")
+    for k, runs in recalls.set_index("model").groupby("k"):
+        values[Measure("recall", int(k))] = runs["value"]
+    live = tables["live"].assign(abs_bias=tables["live"]["bias"].abs()).set_index("model")
+    for (scorer, k), runs in live.groupby(["scorer", "k"]):
+        for name in ("bias", "abs_bias", "user_bias", *["recall"] * (not scorer)):
+            values[Measure(f"live_{name}", int(k), scorer)] = runs[name]
     return summary_table(values, wraps)

@@ -105,7 +105,7 @@ class Adversarial(Objective):
         if self.branch is None:
             return softmax_loss(scores), scores.new_zeros(())
         biased_news, biased_users = self.branch(self.classes.values[batch.news], batch.histories)
-        scores = scores + self.sample_scores(biased_users, biased_news, batch)
+        scores = scores + self.matches(biased_users, biased_news, batch)
         news_overlap = (weights * absolute_cosine(text, biased_news)).sum()
         user_overlap = pick(absolute_cosine(users, biased_users), batch.impression).mean()
         return softmax_loss(scores), news_overlap + user_overlap

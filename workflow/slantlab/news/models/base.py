@@ -40,6 +40,9 @@ class Recommender(nn.Module, ABC):
         """`width` is that of a news vector."""
         super().__init__()
         self.width, self.histories = width, Histories(width)
+        # If set, a news's vector times this is added to its score for every user.
+        self.trimming: Tensor | None
+        self.register_buffer("trimming", None)
 
     @abstractmethod
     def encode_news(self, news: News) -> Tensor:
@@ -53,6 +56,10 @@ class Recommender(nn.Module, ABC):
         """[users, candidates], in full precision."""
         with full_precision(candidates):
             return products(users.float(), candidates.float())
+
+    def score_recent(self, recent: Tensor) -> Tensor:
+        """What a model that reads `clicks` adds to its scores, from `RecentClicks.before`."""
+        raise NotImplementedError
 
     def encode_histories(self, news: Tensor, histories: Ragged, users: np.ndarray) -> Any:
         table, sequences = self.histories(news, histories)

@@ -10,6 +10,7 @@ from slantlab.news.models.settings import (
     AdversarialSettings,
     ObjectiveSettings,
     RecommenderSettings,
+    SemanticSettings,
     StabilisedSettings,
 )
 
@@ -44,6 +45,9 @@ ARCHITECTURES = {
     "lstur": Component("lstur.LSTUR", reads=("category", "subcategory", "users"), memory=4),
     "nrms": Component("nrms.NRMS"),
     "kred": Component("kred.KRED", reads=("entities", "graph")),
+    "popular": Component("popular.Popular", reads=("clicks",)),
+    "semantic": Component("semantic.Semantic", SemanticSettings, ("vectors", "category")),
+    "hybrid": Component("hybrid.Hybrid", SemanticSettings, ("vectors", "category", "clicks")),
 }
 OBJECTIVES = {
     "clicks": Component("objective.Objective", ObjectiveSettings),
@@ -52,6 +56,13 @@ OBJECTIVES = {
 }
 
 
+def reads_words(reads: Collection[str]) -> bool:
+    """The models that read titles' `vectors`, or recent `clicks`, do without their words."""
+    return not {"vectors", "clicks"} & {*reads}
+
+
 def pretrained_for(reads: Collection[str]) -> list[str]:
     """The names of the files of pretrained vectors. The graph's holds the entities' too."""
+    if not reads_words(reads):
+        return ["titles"] * ("vectors" in reads)
     return ["words", *[name for name in ("graph", "entities") if name in reads][:1]]

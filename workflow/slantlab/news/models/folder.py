@@ -22,6 +22,8 @@ from slantlab.nn.tensors import save_tensors
 FORMAT = 2
 CARD, NAMES, WEIGHTS = "model.json", "vocabulary.parquet", "weights.safetensors"
 KNOWN = "vocabulary."  # the prefix, among the weights, of what was known before training
+# Also among the weights: the latest click counts, and title vectors that came from a file.
+RECENT, TITLE_VECTORS = "recent.", "title_vectors"
 
 
 class TrainedOn(Strict):
@@ -52,6 +54,14 @@ class TrainedOn(Strict):
         )
 
 
+class TextModelUsed(Strict):
+    """What gave the titles their vectors. `sample` is its vector of a fixed title."""
+
+    name: str
+    revision: str
+    sample: list[float]
+
+
 class Card(Strict):
     """What a model is, and where it came from."""
 
@@ -61,6 +71,7 @@ class Card(Strict):
     trained_on: TrainedOn
     # Of a user's own model, to tell whether a file of code is still the one that it was.
     sample_scores: list[float] = []
+    encoder: TextModelUsed | None = None
 
 
 @dataclass(frozen=True)
@@ -70,6 +81,14 @@ class Contents:
     card: Card
     vocabulary: Vocabulary
     weights: dict[str, Tensor]
+
+    @classmethod
+    def of(cls, card: Card, log: ClickLog, weights: dict[str, Tensor]) -> "Contents":
+        """Adds what the model reads of its log, and could not compute again."""
+        arrays = {RECENT + n: a for n, a in vars(log.recent.latest()).items()} if log.recent else {}
+        if "vectors" in card.recipe.reads and not card.encoder:
+            arrays[TITLE_VECTORS] = log.news.numbers("title_vector")
+        return cls(card, log.vocabulary, weights | {n: torch.tensor(a) for n, a in arrays.items()})
 
 
 def write_folder(contents: Contents, folder: Path) -> None:

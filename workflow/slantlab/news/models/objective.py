@@ -8,9 +8,10 @@ import numpy as np
 from torch import Tensor, nn
 
 from slantlab.news.attributes import Attribute
-from slantlab.news.data import News
+from slantlab.news.data import Impressions, News
 from slantlab.news.models.base import Recommender
 from slantlab.news.models.settings import ObjectiveSettings, RecommenderSettings
+from slantlab.news.ranking.rankers import ModelRanker
 from slantlab.news.training.batches import Batch
 from slantlab.nn.device import pick, put
 
@@ -46,6 +47,9 @@ class Objective(nn.Module):
     def players(self, learning_rate: float) -> Players:
         return {"model": (list(self.parameters()), learning_rate)}
 
+    def settle(self, ranker: ModelRanker, impressions: Impressions) -> None:
+        """Its last changes to the recommender, before that is validated and perhaps kept."""
+
     def learn(self, step: Step) -> None:
         news = self.news.take(step.batch.news)
         loss = self.recommender.training_loss(news, lambda vectors: self.loss(vectors, step))
@@ -60,6 +64,12 @@ class Objective(nn.Module):
 
     def sample_scores(self, users: Any, vectors: Tensor, batch: Batch) -> Tensor:
         """[samples, 1 + negatives]"""
+        scores = self.matches(users, vectors, batch)
+        if batch.recent is None:
+            return scores
+        return scores + self.recommender.score_recent(put(batch.recent, scores))
+
+    def matches(self, users: Any, vectors: Tensor, batch: Batch) -> Tensor:
         shown, columns = np.unique_inverse(batch.candidates)
         scores = self.recommender.match(users, pick(vectors, shown))
         return pick(scores, batch.impression).gather(1, put(columns, scores))

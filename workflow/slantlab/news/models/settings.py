@@ -3,7 +3,10 @@
 They stand apart from the models so that a config can be checked without importing torch.
 """
 
+from typing import Annotated
+
 from pydantic import (
+    AfterValidator,
     ConfigDict,
     Field,
     JsonValue,
@@ -13,10 +16,10 @@ from pydantic import (
     PositiveInt,
 )
 
-from slantlab.io.settings import Strict
+from slantlab.io.names import plain_name
+from slantlab.io.settings import Distinct, NotEmpty, Strict
 
 KS = (10, 50, 100, 500)  # the lengths of list that are always reported
-STRATA = 20
 
 Values = dict[str, JsonValue]
 
@@ -32,6 +35,10 @@ class RecommenderSettings(ModelSettings):
     heads: PositiveInt = 20
     attention_width: PositiveInt = 200
     dropout: float = Field(0.2, ge=0, le=0.9)
+
+
+class SemanticSettings(RecommenderSettings):
+    penalty: NonNegativeFloat = 0.005  # on the squares of what it learns beside its few factors
 
 
 class Schedule(ModelSettings):
@@ -63,12 +70,16 @@ class StabilisedSettings(AdversarialSettings):
     discriminator_steps: PositiveInt = 5
     warmup: NonNegativeFloat = 1  # epochs over which the debiasing terms rise to full weight
     exposure_weight: NonNegativeFloat = 10
+    trim: bool = False  # take out the bias that is left at each check
 
 
 class CalibrationSettings(ModelSettings):
     strength: float = Field(1, ge=0, le=1)
-    strata: int = Field(STRATA, ge=2, le=100)
+    strata: int = Field(5, ge=2, le=100)
     by_tone: bool = True
+    balance: Annotated[list[Annotated[str, AfterValidator(plain_name)]], Distinct, NotEmpty] = [
+        "sentiment"
+    ]
 
 
 class Recipe(Strict):

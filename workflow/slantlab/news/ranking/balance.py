@@ -17,7 +17,6 @@ import pandas as pd
 
 from slantlab.errors import InputError
 from slantlab.news.attributes import Attribute
-from slantlab.news.pools import Pool
 from slantlab.news.spans import Spans
 from slantlab.ragged import Ragged, even_blocks
 
@@ -44,24 +43,28 @@ class Aim(NamedTuple):
         return rest + np.nan_to_num(self.wanted)
 
 
+def aspects(attribute: Attribute, among: int | None = None) -> list[Attribute]:
+    """A number is balanced by its classes too, or neutral news alone would meet its mean."""
+    return [attribute] if attribute.levels else [attribute, attribute.classes(among)]
+
+
 class Balancer:
     """The earlier of the `aims` win where they conflict.
 
     `strength` blends the logarithms of a news's own place and of its balanced one.
     """
 
-    def __init__(self, pool: Pool, aims: Sequence[Aim], strength: float = 1) -> None:
+    def __init__(self, news_ids: pd.Index, aims: Sequence[Aim], strength: float = 1) -> None:
         if not 0 <= strength <= 1:
             raise InputError("`strength` must be from 0 to 1")
-        self.pool, self.aims, self.strength = pool, aims, strength
+        self.aims, self.strength = aims, strength
         self.rounds = ROUNDS if len({aim.attribute.name for aim in aims}) > 1 else 1
-        self.hashes = pd.util.hash_array(pool.news_ids.to_numpy(object))
+        self.hashes = pd.util.hash_array(news_ids.to_numpy(object))
         sizes = [SEEDING_PLACES, *(1 + len(aim.attribute.levels) for aim in aims)]
         rng = np.random.default_rng(0)
         self.by_place, *self.salts = (rng.integers(2**64, size=n, dtype="u8") | 1 for n in sizes)
 
-    def targets(self, times: np.ndarray | None) -> list[np.ndarray]:
-        offered = self.pool.at(times)
+    def targets(self, offered: Spans) -> list[np.ndarray]:
         return [aim.target(offered) for aim in self.aims]
 
     def order(self, rankings: np.ndarray, targets: Sequence[np.ndarray]) -> np.ndarray:
@@ -83,21 +86,23 @@ class Balancer:
             order = order.take(blend.argsort(1, stable=True) + rows)
         return order - rows
 
-    def orders(self, lists: Ragged, times: np.ndarray | None) -> Ragged:
-        """`order`, for lists of any lengths, each with the pool of its own time."""
+    def orders(self, lists: Ragged, offered: Spans) -> Ragged:
+        """`order`, for lists of any lengths, with a pool for each or one for all."""
         orders = np.empty(len(lists.values), np.int32)
-        for block, targets in self._with_targets(len(lists), times):
+        for block, targets in self._with_targets(len(lists), offered):
             for length, alike in pd.Series(block).groupby(lists.lengths[block]).indices.items():
+                if not length:
+                    continue
                 for part in even_blocks(len(alike), max(1, BLOCK_CELLS // length)):
                     slots = lists.offsets[block[alike[part]], None] + np.arange(length)
                     own = [target[alike[part]] for target in targets]
                     orders[slots] = self.order(lists.values[slots], own)
         return lists.with_values(orders)
 
-    def unfilled(self, lists: Ragged, times: np.ndarray | None, ks: Sequence[int]) -> np.ndarray:
+    def unfilled(self, lists: Ragged, offered: Spans, ks: Sequence[int]) -> np.ndarray:
         """[lists, ks]: how many places of a top K are due to levels that a list has run out of."""
         unfilled = np.zeros((len(lists), len(ks)), np.int32)
-        for block, targets in self._with_targets(len(lists), times):
+        for block, targets in self._with_targets(len(lists), offered):
             some = lists.take(block)
             for (attribute, _), target in zip(self.aims, targets, strict=True):
                 if not attribute.levels:
@@ -111,10 +116,10 @@ class Balancer:
         return unfilled
 
     def _with_targets(
-        self, count: int, times: np.ndarray | None
+        self, count: int, offered: Spans
     ) -> Iterator[tuple[np.ndarray, list[np.ndarray]]]:
         for block in even_blocks(count, 2**20 // sum(map(len, self.salts))):
-            targets = self.targets(None if times is None else times[block])
+            targets = self.targets(offered.take(block) if len(offered) > 1 else offered)
             yield block, [np.broadcast_to(each, (len(block), each.shape[1])) for each in targets]
 
 

@@ -1,18 +1,19 @@
 """Scores impressions and ranks the whole corpus, a block of users at a time."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 import torch
 from torch import Tensor
 
 from slantlab.errors import InputError
 from slantlab.io.progress import progress
+from slantlab.news.activity import RecentClicks, ticks_of
 from slantlab.news.data import Impressions, News, Requests, Vocabulary
 from slantlab.news.models.base import Recommender
-from slantlab.nn.device import pick
-from slantlab.ragged import even_blocks
+from slantlab.nn.device import pick, put
+from slantlab.ragged import Ragged, even_blocks
 
 USER_BLOCK, NEWS_BLOCK = 256, 2048
 
@@ -28,7 +29,7 @@ class Ranker(ABC):
         """A score for each of `impressions.candidates.values`."""
         scores = np.empty(len(impressions.candidates.values), np.float32)
         slots = impressions.candidates.with_values(np.arange(len(scores), dtype=np.int32))
-        for rows in _blocks(impressions, "Scoring impressions"):
+        for rows in progress(self.blocks(impressions), "Scoring impressions"):
             block = impressions.take(rows)
             news, columns = np.unique_inverse(block.candidates.values)
             block_scores = self.scores(block, news)
@@ -41,10 +42,29 @@ class Ranker(ABC):
         """[requests, k] news, best first, and their scores. With fewer than k news, all of them."""
         blocks = (
             (rows, *_top_k(self.scores(requests.take(rows), news), k))
-            for rows in _blocks(requests, "Ranking")
+            for rows in progress(self.blocks(requests), "Ranking")
         )
         rows, best, scores = map(np.concatenate, zip(*blocks, strict=True))
         return (best if news is None else news[best])[rows.argsort()], scores[rows.argsort()]
+
+    def lists(
+        self, requests: Requests, k: int, news: np.ndarray | None = None, unread: bool = False
+    ) -> Ragged:
+        """Each request's top k, which may leave out what is in its history."""
+        read = requests.histories
+        best = Ragged.of_matrix(self.top(requests, k + unread * read.lengths.max(), news)[0])
+        if not unread:
+            return best
+        pairs = ((each.owners << 32) + each.values for each in (best, read))
+        return best.filter(~pd.Index(next(pairs)).isin(next(pairs))).first(k)
+
+    def blocks(self, requests: Requests) -> list[np.ndarray]:
+        order = self._order(requests)
+        return [order[start : start + USER_BLOCK] for start in range(0, len(order), USER_BLOCK)]
+
+    def _order(self, requests: Requests) -> np.ndarray:
+        # Longest first, so that each block fits in the memory that the one before has freed.
+        return (-requests.histories.lengths).argsort(kind="stable")
 
 
 def _top_k(scores: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
@@ -60,13 +80,6 @@ def _top_k(scores: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     return best, np.take_along_axis(scores, best, 1)
 
 
-def _blocks(requests: Requests, label: str) -> Iterator[np.ndarray]:
-    # Longest first, so that each block fits in the memory that the one before has freed.
-    by_length = (-requests.histories.lengths).argsort(kind="stable")
-    for start in progress(range(0, len(requests), USER_BLOCK), label):
-        yield by_length[start : start + USER_BLOCK]
-
-
 class RandomRanker(Ranker):
     def __init__(self, news_count: int, seed: int) -> None:
         self.news_count, self.rng = news_count, np.random.default_rng(seed)
@@ -80,7 +93,14 @@ class ModelRanker(Ranker):
     """A recommender's scores in full precision, from news vectors that are encoded once."""
 
     @torch.no_grad()
-    def __init__(self, recommender: Recommender, vocabulary: Vocabulary, news: News) -> None:
+    def __init__(
+        self,
+        recommender: Recommender,
+        vocabulary: Vocabulary,
+        news: News,
+        recent: RecentClicks | None = None,
+    ) -> None:
+        self.recent = recent
         self.recommender, self.vocabulary = recommender.eval(), vocabulary
         blocks = even_blocks(len(news), NEWS_BLOCK)
         encoded = [
@@ -93,4 +113,19 @@ class ModelRanker(Ranker):
         candidates = self.vectors if news is None else pick(self.vectors, news)
         numbers = self.vocabulary.user_numbers(requests.user_ids)
         users = self.recommender.encode_histories(self.vectors, requests.histories, numbers)
-        return self.recommender.match(users, candidates).cpu().numpy()
+        scores = self.recommender.match(users, candidates).cpu().numpy()
+        if self.recommender.trimming is not None:
+            scores += (candidates @ self.recommender.trimming).cpu().numpy()
+        if self.recent:
+            ticks, rows = (
+                ticks_of(requests.times),
+                np.arange(len(candidates)) if news is None else news,
+            )
+            for tick in np.unique(ticks):
+                known = put(self.recent.before(tick, rows), candidates)
+                scores[ticks == tick] += self.recommender.score_recent(known).cpu().numpy()
+        return scores
+
+    def _order(self, requests: Requests) -> np.ndarray:
+        """Requests of the same time share their click counts."""
+        return requests.times.argsort(kind="stable") if self.recent else super()._order(requests)

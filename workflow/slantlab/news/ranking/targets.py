@@ -12,7 +12,7 @@ from slantlab.io.tables import Source, Table, read_table
 from slantlab.news.attributes import Attribute
 from slantlab.news.formats.histories import number_after_pool
 from slantlab.news.offer import Offer
-from slantlab.news.ranking.balance import Aim
+from slantlab.news.ranking.balance import Aim, aspects
 from slantlab.news.spans import Spans
 from slantlab.ragged import Ragged
 
@@ -69,11 +69,6 @@ class Target:
                     raise InputError(f"{table.origin}: none of its news has a known `{name}`")
                 aims.append(Aim(own, wanted))
         return aims
-
-
-def aspects(attribute: Attribute, among: int | None = None) -> list[Attribute]:
-    """A number is balanced by its classes too, or neutral news alone would meet its mean."""
-    return [attribute] if attribute.levels else [attribute, attribute.classes(among)]
 
 
 def _as_stated(attribute: Attribute, rows: Table) -> list[Aim]:

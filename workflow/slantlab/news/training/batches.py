@@ -1,11 +1,12 @@
 """Cuts training batches from integer arrays."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from slantlab.errors import InputError
+from slantlab.news.activity import ticks_of
 from slantlab.news.data import ClickLog
 from slantlab.ragged import Ragged
 
@@ -19,6 +20,7 @@ class Batch:
     histories: Ragged  # one an impression
     impression: np.ndarray  # [samples]: whose click this is
     candidates: np.ndarray  # [samples, 1 + negatives], the click first
+    recent: np.ndarray | None = None  # `RecentClicks.before`, of each of the candidates
 
     @classmethod
     def of(
@@ -45,7 +47,11 @@ class Sampler:
     def __init__(self, log: ClickLog, rows: np.ndarray, negatives: int, batch_size: int) -> None:
         impressions, self.negatives, self.batch_size = log.impressions, negatives, batch_size
         self.users = log.vocabulary.user_numbers(impressions.user_ids)
-        self.histories = impressions.histories
+        self.histories, self.times, self.recent = (
+            impressions.histories,
+            impressions.times,
+            log.recent,
+        )
         self.clicks = impressions.candidates.filter(impressions.clicked.values)
         self.skips = impressions.candidates.filter(~impressions.clicked.values)
         self.rows = rows[(self.clicks.lengths[rows] > 0) & (self.skips.lengths[rows] > 0)]
@@ -66,7 +72,11 @@ class Sampler:
             skips = self._draw_skips(owners[part], np.random.default_rng([seed, 1, step]))
             rows, impression = np.unique_inverse(owners[part])
             candidates = np.column_stack([clicks.values[part], skips])
-            yield Batch.of(self.users[rows], self.histories.take(rows), impression, candidates)
+            batch = Batch.of(self.users[rows], self.histories.take(rows), impression, candidates)
+            if self.recent:
+                ticks = ticks_of(self.times[owners[part], None])
+                batch = replace(batch, recent=self.recent.before(ticks, candidates))
+            yield batch
 
     def _draw_skips(self, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Without replacement; an impression with too few non-clicks repeats them."""

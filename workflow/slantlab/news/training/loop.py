@@ -4,6 +4,7 @@ import logging
 import math
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from copy import deepcopy
 from itertools import chain, pairwise
 from pathlib import Path
@@ -16,7 +17,7 @@ from torch import Tensor, nn
 from slantlab.errors import InputError
 from slantlab.io.progress import progress
 from slantlab.news.attributes import Attribute
-from slantlab.news.data import ClickLog
+from slantlab.news.data import ClickLog, Impressions
 from slantlab.news.measures.accuracy import impression_metrics
 from slantlab.news.models.base import Recommender
 from slantlab.news.models.build import build_objective
@@ -63,7 +64,7 @@ def train(
         if curve and len(curve) - 1 - _best(curve) >= schedule.patience * schedule.checks_per_epoch:
             break
         row = _train_stretch(learner, sampler, steps, stretches[-1].stop, seed, validated, schedule)
-        auc, top = validate(validated.recommender, log, schedule.bf16)
+        auc, top = validate(validated.recommender, log, schedule.bf16, validated.settle)
         bias = attribute.bias(top) if attribute else 0
         merit = auc - schedule.bias_weight * abs(bias)
         # The lists are kept, so that their bias can be told later, for any attribute.
@@ -75,10 +76,17 @@ def train(
     return best, pd.DataFrame(curve).assign(kept=np.arange(len(curve)) == _best(curve))
 
 
-def validate(recommender: Recommender, log: ClickLog, bf16: bool) -> tuple[float, np.ndarray]:
+def validate(
+    recommender: Recommender,
+    log: ClickLog,
+    bf16: bool,
+    settle: Callable[[ModelRanker, Impressions], None] | None = None,
+) -> tuple[float, np.ndarray]:
     """The AUC on the validation impressions, and the top lists of some of their users."""
     with mixed_precision(next(recommender.parameters()).device, bf16):
-        ranker = ModelRanker(recommender, log.vocabulary, log.news)
+        ranker = ModelRanker(recommender, log.vocabulary, log.news, log.recent)
+    if settle:
+        settle(ranker, log.impressions)
     validation = log.impressions.validation()
     auc = impression_metrics(ranker.impression_scores(validation), validation.clicked)["auc"].mean()
     if math.isnan(auc):

@@ -4,10 +4,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from slantlab.news.data import Impressions
 from slantlab.news.formats import prepared
 from slantlab.news.measures.accuracy import impression_metrics
 from slantlab.news.models.settings import CalibrationSettings
 from slantlab.news.pools import Lists
+from slantlab.news.ranking.live_lists import live_lists
 from slantlab.news.ranking.rankers import ModelRanker
 from slantlab.pipeline.stages.ranker_loading import load_ranker
 from slantlab.ragged import Ragged
@@ -16,10 +18,12 @@ from slantlab.ragged import Ragged
 def evaluate(
     news: Path,
     sentiment: Path,
+    activity: Path,
     training: Path,
     test: Path,
     accuracy: Path,
     top: Path,
+    live_top: Path,
     probe: Path,
     seed: int,
     calibration: CalibrationSettings | None,
@@ -28,23 +32,32 @@ def evaluate(
     **model_files: Path,
 ) -> None:
     attribute = prepared.load_sentiment(sentiment)
-    ranker = load_ranker(news, attribute, seed, calibration, model_files)
+    ranker, live = load_ranker(news, activity, attribute, seed, calibration, model_files)
     splits = {"validation": prepared.load_impressions(training).validation()}
     splits["test"] = prepared.load_impressions(test)
     metrics, lists = [], {}
     for split, impressions in splits.items():
         table = impression_metrics(ranker.impression_scores(impressions), impressions.clicked)
         metrics.append(table.assign(split=split, user_id=impressions.user_ids))
-        readers = impressions.sample_users(users)
-        best = Ragged.of_matrix(ranker.top(readers, depth)[0])
-        lists[split] = Lists.of(readers, best)
+        splits[split] = impressions = impressions.sample_users(users)
+        lists[split] = _lists(impressions, ranker.lists(impressions, depth))
     pd.concat(metrics).to_parquet(accuracy, index=False)
     prepared.save_lists(lists, top)
+    lists = {
+        split: _lists(readers, live_lists(ranker, readers, depth, live))
+        for split, readers in splits.items()
+        if live.spells
+    }
+    prepared.save_lists(lists, live_top)
 
     probed = []
-    if isinstance(ranker, ModelRanker):
+    if isinstance(ranker, ModelRanker) and ranker.vectors.any():
         from slantlab.news.measures.probe import probe_accuracy  # slow to import
 
         probed.append(probe_accuracy(ranker.vectors.cpu().numpy(), attribute.classes().values))
     columns = ["accuracy", "balanced_accuracy", "majority"]
     pd.DataFrame(probed, columns=columns, dtype=float).to_parquet(probe)
+
+
+def _lists(readers: Impressions, best: Ragged) -> Lists:
+    return Lists.of(readers, best, readers.candidates.filter(readers.clicked.values))

@@ -13,13 +13,15 @@ from slantlab.pipeline.stages.ranker_loading import load_ranker
 def export_prediction(
     news: Path,
     sentiment: Path,
+    activity: Path,
     impressions: Path,
     archive: Path,
     seed: int,
     calibration: CalibrationSettings | None,
     **model_files: Path,
 ) -> None:
-    ranker = load_ranker(news, prepared.load_sentiment(sentiment), seed, calibration, model_files)
+    attribute = prepared.load_sentiment(sentiment)
+    ranker, _ = load_ranker(news, activity, attribute, seed, calibration, model_files)
     shown = prepared.load_impressions(impressions)
     ids = pd.read_parquet(impressions, columns=["impression_id"])["impression_id"]
     write_prediction(archive, ids, shown.candidates.with_values(ranker.impression_scores(shown)))

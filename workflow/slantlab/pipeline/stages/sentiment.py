@@ -1,20 +1,15 @@
 """Gives the corpus its sentiment, and lines further scorers' files up with it."""
 
-import json
 from pathlib import Path
 
 import pandas as pd
 
-from slantlab.io.hub import find_model
 from slantlab.io.writing import write_json
 from slantlab.news.formats import prepared
 from slantlab.news.formats.tables import read_corpus, read_scores
 from slantlab.news.scoring.choice import Scale, Scorer
 from slantlab.news.scoring.score import score_news
-
-
-def fetch_model(fetched: Path, name: str) -> None:
-    write_json({"name": name, "revision": find_model(name).revision}, fetched)
+from slantlab.pipeline.stages.pretrained import fetched_model
 
 
 def score_sentiment(
@@ -32,10 +27,8 @@ def score_sentiment(
 ) -> None:
     """Each kind of scorer has its own input: the news `tables`, a `file`, or a model."""
     source, revision, device = str(file or ""), None, "cpu"
-    if fetched:
-        source, revision = json.loads(fetched.read_bytes()).values()
-    elif model_files:
-        source = str(model_files[0].parent)
+    if fetched or model_files:
+        source, revision = fetched_model(fetched, model_files)
     if (scorer := Scorer(kind, source)).has_model:  # type: ignore[arg-type]
         from slantlab.pipeline.process import choose_device  # it imports torch
 

@@ -1,5 +1,6 @@
 """Trains one recommender for one seed, unless the store has that training already."""
 
+import json
 from pathlib import Path
 
 from slantlab.news.attributes import Attribute
@@ -38,11 +39,17 @@ def train(
     code: str,
     sentiment: Path | None = None,
     own_code: Path | None = None,
+    facts: Path | None = None,
+    encoded_by: Path | None = None,
     again: bool = False,
 ) -> Environment:
-    log = prepared.load_log(news, prepared.load_names(names), pretrained, impressions, recipe.reads)
+    non_clicks = json.loads(facts.read_bytes())["non_clicks"] if facts else True
+    log = prepared.load_log(
+        news, prepared.load_names(names), pretrained, impressions, recipe.reads, non_clicks
+    )
+    encoder = json.loads(encoded_by.read_bytes()) if encoded_by else None
     attribute = prepared.load_sentiment(sentiment) if sentiment else None
-    card = Card(recipe=recipe, seed=seed, trained_on=TrainedOn.of(log, attribute))
+    card = Card(recipe=recipe, seed=seed, trained_on=TrainedOn.of(log, attribute), encoder=encoder)
     entry = model_entry(store, card, code)
     made = entry.provide(lambda work: _train(card, log, attribute, own_code, work), name, again)
     entry.write_ticket(ticket)
@@ -54,7 +61,7 @@ def _train(
 ) -> None:
     checkpoint, device = folder / "checkpoint.safetensors", choose_device()
     best, curve = loop.train(card.recipe, card.seed, log, attribute, checkpoint, device, own_code)
-    contents = Contents(card, log.vocabulary, best.state_dict())
+    contents = Contents.of(card, log, best.state_dict())
     if own_code:
         card.sample_scores = Model(contents, own_code).sample_scores()
     write_folder(contents, folder)

@@ -1,0 +1,14 @@
+# The first real run: modern recommenders on MINDsmall, and how to balance them. It needs no word
+# vectors, and takes under 20 minutes on 2 cores.
+run: quickstart
+news:
+  data: mind-small
+  encoder: sentence-transformers/all-MiniLM-L6-v2
+  attributes: [category]
+  seeds: [0, 1, 2]
+  users: 2000
+  settings: {batch_size: 512, epochs: 2}
+  models: [popular, semantic, hybrid, calibrated_semantic, calibrated_hybrid]
+  variants:
+    calibrated_semantic: {model: calibrated, base: semantic}
+    calibrated_hybrid: {model: calibrated, base: hybrid}

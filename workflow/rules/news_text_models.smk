@@ -1,0 +1,48 @@
+TEXT_MODELS = {"scorer": NEWS.scorer.source, "encoder": CONFIG.news.encoder}
+
+
+# A local rule, since a cluster's nodes may have no internet.
+rule fetch_model:
+    output:
+        fetched=f"{RESULTS}/downloads/{{role}}.json",
+    log:
+        f"{RESULTS}/logs/fetch_model/{{role}}.log",
+    benchmark:
+        f"{RESULTS}/logs/fetch_model/{{role}}.tsv"
+    wildcard_constraints:
+        role=one_of(TEXT_MODELS),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **RUN.needs(minutes=(60, 0)),
+    params:
+        call=RUN.stage("pretrained.fetch_model", name=lambda wildcards: TEXT_MODELS[wildcards.role]),
+    shell:
+        JOB
+
+
+RUNS_ENCODER = "file" not in NEWS.encoder_inputs
+
+
+rule encode_titles:
+    input:
+        **NEWS.encoder_inputs,
+        news=rules.prepare_news.output.news,
+    output:
+        vectors=f"{RESULTS}/news/data/titles.safetensors",
+        encoded_by=f"{RESULTS}/news/data/encoder.json",
+    log:
+        f"{RESULTS}/logs/encode_titles.log",
+    benchmark:
+        f"{RESULTS}/logs/encode_titles.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 8 if RUNS_ENCODER else 1
+    resources:
+        **RUN.needs(mem_mb=(4000, 3), minutes=(10, 3 if RUNS_ENCODER else 0.01), gpu=RUNS_ENCODER),
+    params:
+        call=RUN.stage("titles.encode_titles"),
+    shell:
+        JOB
