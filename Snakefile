@@ -23,6 +23,11 @@ if NEWS:
     include: "workflow/rules/news_models.smk"
 
 
+if NEWS and CONFIG.news.feedback:
+
+    include: "workflow/rules/news_feedback.smk"
+
+
 if EMBEDDINGS:
 
     include: "workflow/rules/association.smk"

@@ -97,13 +97,15 @@ def rank(name, data):
 
 
 def rank_calibrated(data):
+    import pandas as pd
+
     from slantlab.news.models.settings import CalibrationSettings
+    from slantlab.news.pools import Pool
     from slantlab.news.ranking.calibrated_ranker import CalibratedRanker
 
     sentiment, users, ranker = ranking("nrms", data)
-    return timed(
-        lambda: CalibratedRanker(ranker, sentiment, CalibrationSettings()).top(users, DEPTH)
-    )
+    given = ranker, [sentiment], Pool(pd.RangeIndex(len(sentiment.values))), CalibrationSettings()
+    return timed(lambda: CalibratedRanker(*given).lists(users, DEPTH))
 
 
 def rank_each_user(data):

@@ -10,6 +10,7 @@ news:
   preset: quick
   seeds: [0, 1]
   strengths: [0.5]
+  feedback: {models: [nrms], rounds: 8}
   settings: {width: 32, heads: 4, attention_width: 16, learning_rate: 0.005, epochs: 3}
 embeddings:
   reference: reference

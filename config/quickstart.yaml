@@ -1,5 +1,5 @@
-# The first real run: modern recommenders on MINDsmall, and how to balance them. It needs no word
-# vectors, and takes under 20 minutes on 2 cores.
+# The first real run: modern recommenders on MINDsmall, how to balance them, and their feedback loop.
+# It needs no word vectors, and takes under 20 minutes on 2 cores.
 run: quickstart
 news:
   data: mind-small
@@ -9,6 +9,7 @@ news:
   users: 2000
   settings: {batch_size: 512, epochs: 2}
   models: [popular, semantic, hybrid, calibrated_semantic, calibrated_hybrid]
+  feedback: {models: [semantic], rounds: 6}
   variants:
     calibrated_semantic: {model: calibrated, base: semantic}
     calibrated_hybrid: {model: calibrated, base: hybrid}

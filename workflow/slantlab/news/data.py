@@ -94,6 +94,16 @@ class Impressions(Requests):
     candidates: Ragged
     clicked: Ragged
 
+    @classmethod
+    def concatenate(cls, parts: list["Impressions"]) -> "Impressions":
+        histories, candidates, clicked = (
+            Ragged.concatenate([getattr(part, name) for part in parts])
+            for name in ("histories", "candidates", "clicked")
+        )
+        user_ids = parts[0].user_ids.append([part.user_ids for part in parts[1:]])
+        times = np.concatenate([part.times for part in parts])
+        return cls(user_ids, histories, times, candidates, clicked)
+
     def take(self, rows: np.ndarray) -> "Impressions":
         shown = self.candidates.take(rows), self.clicked.take(rows)
         return Impressions(self.user_ids[rows], self.histories.take(rows), self.times[rows], *shown)

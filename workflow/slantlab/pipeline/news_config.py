@@ -87,6 +87,12 @@ class TableData(Strict):
         return value if value is None else str(value)
 
 
+class Feedback(Strict):
+    models: Annotated[list[Name], Distinct, NotEmpty] | None = None
+    rounds: PositiveInt = 10
+    readers: int = Field(1500, ge=10)
+
+
 def _table_or_name(data: object) -> object:
     """So that a fault in its keys is told once, and not for each form that `data` may have."""
     return TableData.model_validate(data) if isinstance(data, dict) else data
@@ -113,6 +119,7 @@ class NewsStudy(Strict):
     strengths: Annotated[list[float], Distinct] = [0.25, 0.5, 0.75]
     k: list[PositiveInt] = [20, 200]
     users: PositiveInt = 10_000
+    feedback: Feedback | None = None
 
     @property
     def ks(self) -> list[int]:
@@ -135,6 +142,7 @@ class NewsStudy(Strict):
     def reported(self) -> dict[str, Reported]:
         """Every name in the tables but `random`."""
         names = self.models or [*self._default_models, *ABLATIONS, *self.own_models, *self.variants]
+        names = [*names, *((self.feedback and self.feedback.models) or [])]
         reported = {name: self.resolve(name) for name in names if name != "random"}
         sweeps = [("debiased", key, values) for key, values in self.sweeps.items()]
         if any(self.sweeps.values()):

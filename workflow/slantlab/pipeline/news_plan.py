@@ -29,9 +29,9 @@ class NewsPlan:
         self.trained = [name for name, model in self.models.items() if model.recipe]
         # What no model reads is not downloaded.
         has_words = any(reads_words(self.recipe(name).reads) for name in self.trained)
-        words = study.word_vectors if has_words else None
+        words = study.word_vectors if has_words or (study.feedback and not study.encoder) else None
         self.word_vectors = self._optional(words, "word_vectors", "word-vectors.txt")
-        encoder = study.encoder if self._reading("vectors") else None
+        encoder = study.encoder if self._reading("vectors") or study.feedback else None
         generated = f"{self.generated}/title-vectors.txt"
         self.encoder_inputs = encoder_inputs(run, encoder, generated) if encoder else {}
         self.synthetic = "synthetic" in (study.data, words, encoder, study.triples)
@@ -173,6 +173,19 @@ class NewsPlan:
             self.calibration(wildcards)
         )
 
+    @property
+    def simulated(self) -> list[str]:
+        """The feedback loop's models: by default `semantic`, or else NRMS, or else the first."""
+        usual = [name for name in ("semantic", "nrms", *self.models) if name in self.models][:1]
+        named = self.study.feedback.models if self.study.feedback else None
+        return ["random", *(name for name in named or usual if name in self.models)]
+
+    def simulation_code(self, wildcards: Wildcards) -> Code:
+        targets = ["slantlab.pipeline.stages.simulate", *self.ranking_code(wildcards)]
+        if self.is_trained(wildcards):
+            targets += self.training_code(wildcards).targets
+        return Code(tuple(targets))
+
     def memory(self, base: float, rate: float) -> Callable[[Wildcards], Need]:
         def scaled(wildcards: Wildcards) -> Need:
             if not self.is_trained(wildcards):
@@ -214,6 +227,7 @@ class NewsPlan:
             *(["news_sweeps"] if swept else []),
             *(["news_side_effects"] if self.attributes or self.scorers else []),
             *(["news_live"] if self.log.is_timed else []),
+            *(["news_feedback"] if self.study.feedback else []),
             *("news_tradeoff", "news_training", "news_probe"),
         ]
 

@@ -10,6 +10,7 @@ from slantlab.io.results import Results, measure_name
 from slantlab.report import exposure_plots as plots
 from slantlab.report import style
 from slantlab.report.attributes import side_effects
+from slantlab.report.feedback import feedback_figure
 from slantlab.report.live import live_figure, live_k, look
 from slantlab.report.log_figure import sentiment
 from slantlab.report.models import ABLATIONS, unswept
@@ -218,6 +219,7 @@ FIGURES = {
     "news_7_ablations": ablations,
     "news_sweeps": sweeps,
     "news_live": live_figure,
+    "news_feedback": feedback_figure,
     "news_tradeoff": tradeoff,
     "news_side_effects": side_effects,
     "news_training": training,

@@ -7,6 +7,7 @@ import pandas as pd
 
 from slantlab.io.results import Results
 from slantlab.report.attributes import attribute_findings
+from slantlab.report.feedback import feedback_findings
 from slantlab.report.findings import embedding_findings, news_findings
 from slantlab.report.live import accuracy_findings, live_findings, live_k
 from slantlab.report.models import seeing_test_clicks
@@ -36,7 +37,7 @@ def write_page(
     if "news" in provenance:
         findings["news"] = list(news_findings(results, judged="news" not in synthetic))
         findings["news"] += [*accuracy_findings(results), *live_findings(results)]
-        findings["news"] += attribute_findings(results)
+        findings["news"] += [*attribute_findings(results), *feedback_findings(results)]
         results = results | {"overview": _overview(results)}
     if "embeddings" in provenance:
         findings["embeddings"] = list(embedding_findings(results))

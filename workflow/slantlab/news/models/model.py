@@ -75,14 +75,8 @@ class Model:
         self.contents, self.vocabulary = contents, contents.vocabulary
         with torch.random.fork_rng(devices=[]):  # building draws initial weights
             self.recommender = build_recommender(self.card.recipe, self.vocabulary, code)
-        own = {
-            name.removeprefix("recommender."): tensor
-            for name, tensor in contents.weights.items()
-            if name.startswith("recommender.")
-        }
-        self.recommender.trimming = own.get("trimming")
         try:
-            self.recommender.load_state_dict(own)
+            self.take_weights(contents.weights)
         except RuntimeError as error:
             raise InputError(
                 f"its weights do not fit {code or 'its vocabulary'}; has that changed since "
@@ -95,6 +89,17 @@ class Model:
                 raise InputError(
                     f"{code} gives other scores than it did in training; has it changed?"
                 )
+
+    def take_weights(self, weights: dict[str, torch.Tensor]) -> None:
+        """The recommender's, from among an objective's."""
+        own = {
+            name.removeprefix("recommender."): tensor
+            for name, tensor in weights.items()
+            if name.startswith("recommender.")
+        }
+        if "trimming" in own and self.recommender.trimming is None:
+            self.recommender.trimming = own["trimming"].clone()
+        self.recommender.load_state_dict(own)
 
     @property
     def card(self) -> Card:

@@ -43,13 +43,17 @@ def train(
     checkpoint: Path,
     device: torch.device | str = "cpu",
     code: Path | None = None,
+    start: dict[str, Tensor] | None = None,
 ) -> tuple[Objective, pd.DataFrame]:
     """The best model by validation, and the training curve, which has a row for each check.
 
     `attribute` is what to debias, if the recipe does. `code` is a user's own recommender.
+    `start` are the weights of an earlier training, to go on from.
     """
     torch.manual_seed(seed)
     model, schedule = build_objective(recipe, log, attribute, code).to(device), recipe.schedule
+    if start:
+        model.load_state_dict(start)
     rows = log.impressions.split_rows()[0]
     sampler = Sampler(log, rows, schedule.negatives, schedule.batch_size)
     learner, best = Learner(model, schedule.learning_rate, schedule.bf16), deepcopy(model)

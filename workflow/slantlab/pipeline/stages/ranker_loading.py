@@ -8,6 +8,7 @@ from safetensors.numpy import load_file
 
 from slantlab.news.activity import RecentClicks
 from slantlab.news.attributes import Attribute
+from slantlab.news.data import News
 from slantlab.news.formats import prepared
 from slantlab.news.live import live_pool
 from slantlab.news.models.folder import read_folder
@@ -31,19 +32,32 @@ def load_ranker(
     live = live_pool(prepared.load_pool(news).news_ids, counts)
     if not model_files:
         return RandomRanker(len(live), seed), live
+    model, features = load_model(news, model_files)
+    recent = RecentClicks.of(counts) if "clicks" in model.card.recipe.reads else None
+    ranker = ModelRanker(model.recommender, model.vocabulary, features, recent)
+    return calibrate(ranker, sentiment, live, calibration, model_files), live
+
+
+def load_model(news: Path, model_files: dict[str, Path]) -> tuple[Model, News]:
+    """With what it reads of the corpus."""
     contents = read_folder(model_files["weights"].parent)
     model = Model(contents, model_files.get("own_code"), str(choose_device()))
     reads = model.card.recipe.reads
     titles = load_file(model_files["titles"])["titles"] if "vectors" in reads else None
-    recent = RecentClicks.of(counts) if "clicks" in reads else None
-    features = prepared.load_news(news, reads, titles)
-    ranker = ModelRanker(model.recommender, model.vocabulary, features, recent)
+    return model, prepared.load_news(news, reads, titles)
+
+
+def calibrate(
+    ranker: ModelRanker,
+    sentiment: Attribute,
+    live: Pool,
+    calibration: CalibrationSettings | None,
+    model_files: dict[str, Path],
+) -> Ranker:
     if not calibration:
-        return ranker, live
+        return ranker
     others = prepared.load_attributes(file) if (file := model_files.get("attributes")) else []
     known = {each.name: each for each in (sentiment, *others)}
     # By name, so that the other models' results do not depend on its code.
     calibrated = pkgutil.resolve_name("slantlab.news.ranking.calibrated_ranker.CalibratedRanker")
-    return calibrated(
-        ranker, [known[name] for name in calibration.balance], live, calibration
-    ), live
+    return calibrated(ranker, [known[name] for name in calibration.balance], live, calibration)

@@ -1,0 +1,1 @@
+"""The feedback loop of the first paper's Figure 1, with simulated readers."""
