@@ -5,25 +5,16 @@ Baselines do a part of the work, and their time is scaled up to the whole.
 
 import subprocess
 import sys
-import time
 from collections import deque
 from functools import partial
 from itertools import islice
 
 import numpy as np
 
+import embedding_cases as embedding
+from timing import command, timed
+
 BATCH, SAMPLES, USERS, DEPTH = 32, 1000, 10_000, 500
-
-
-def timed(function, *arguments):
-    began = time.perf_counter()
-    function(*arguments)
-    return time.perf_counter() - began
-
-
-def command(*arguments):
-    words = [sys.executable, "-m", "slantlab", *map(str, arguments)]
-    return timed(partial(subprocess.run, words, check=True, capture_output=True))
 
 
 def loaded(data, name):
@@ -163,31 +154,6 @@ def rerank_one(data):
     return np.median([timed(reranker.rerank, *request) for request in requests])
 
 
-def read_vectors(data):
-    from slantlab.io.vectors import read_vectors
-
-    return timed(read_vectors, data.vectors[0])
-
-
-def read_with_gensim(data):
-    from gensim.models import KeyedVectors
-
-    seconds = timed(partial(KeyedVectors.load_word2vec_format, data.vectors[0], limit=30_000))
-    return seconds * data.vector_rows / 30_000
-
-
-def read_glove(data):
-    from slantlab.io.vectors import read_vectors
-
-    return timed(read_vectors, data.glove, {f"词{n}" for n in range(0, 2_200_000, 22)})
-
-
-def compare(data):
-    return command(
-        "compare", *data.vectors, "--words", data.words, "--out", data.scratch / "compare.csv"
-    )
-
-
 def prepare(data):
     from slantlab.pipeline.stages.log import prepare_impressions
 
@@ -207,52 +173,6 @@ def prepare_table(data):
     return timed(
         prepare_log_table, log, data.prepared / "news.parquet", *made, None, "utf-8", histories
     )
-
-
-def headlines(data):
-    import torch
-
-    from slantlab.pipeline.process import choose_device
-    from slantlab.ragged import Ragged
-
-    rng = np.random.default_rng(0)
-    lengths, vectors = (
-        rng.integers(4, 17, 5000),
-        torch.randn(12_000, data.headline_dimension, device=choose_device()),
-    )
-    return (
-        vectors,
-        Ragged(rng.zipf(1.1, lengths.sum()) % 12_000, lengths),
-        rng.integers(2, size=5000),
-        rng,
-    )
-
-
-def textcnn(data):
-    from slantlab.embeddings.headlines.textcnn import fit
-
-    return min(timed(fit, *headlines(data)) for _ in range(2))  # a job does many runs
-
-
-def textcnn_padded(data):
-    import torch
-
-    import plain
-    from slantlab.embeddings.headlines.textcnn import BATCH, EPOCHS, TextCNN
-
-    vectors, texts, labels, _ = headlines(data)
-    optimizer = torch.optim.AdamW((model := TextCNN(vectors, 2)).parameters())
-
-    def steps(count):
-        for rows in np.arange(count * BATCH).reshape(count, -1):
-            optimizer.zero_grad()
-            torch.nn.functional.cross_entropy(
-                plain.textcnn_logits(model, texts.take(rows)), torch.tensor(labels[rows])
-            ).backward()
-            optimizer.step()
-
-    steps(2)
-    return timed(steps, 16) / 16 * EPOCHS * 4000 / BATCH
 
 
 def recommend(data):
@@ -294,12 +214,12 @@ CASES = {
     "audit": (partial(audit, "long", []), None),
     "audit_live": (partial(audit, "live", ["--window", "2d"]), None),
     "rerank_one": (rerank_one, None),
-    "read_vectors": (read_vectors, read_with_gensim),
-    "read_glove": (read_glove, None),
-    "compare": (compare, None),
+    "read_vectors": (embedding.read_vectors, embedding.read_with_gensim),
+    "read_glove": (embedding.read_glove, None),
+    "compare": (embedding.compare, None),
     "prepare": (prepare, None),
     "prepare_table": (prepare_table, None),
-    "textcnn": (textcnn, textcnn_padded),
+    "textcnn": (embedding.textcnn, embedding.textcnn_padded),
     "noop": (noop, None),
     "import": (import_package, None),
     "help": (lambda data: command("--help"), None),

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import generate
-from cases import command
+from timing import command
 
 HOME = Path("results/bench")
 

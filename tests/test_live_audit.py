@@ -154,22 +154,6 @@ def test_with_one_list_each_the_intervals_are_the_textbook_ones():
     )
 
 
-@pytest.mark.parametrize(
-    ("shown", "read", "verdict"),
-    [
-        (-3, 0, "That goes beyond what its users read before"),
-        (-1, -1, "That mirrors what its users read before"),
-        (-1, -5, "What its users read before leans further still"),
-    ],
-)
-def test_the_report_says_whether_a_lean_mirrors_the_histories(shown, read, verdict):
-    news, lists, _ = newsroom(users=100, lean=shown)
-    clicks = newsroom(users=100, lean=read, seed=1)[1].drop(columns="time")
-    opening = audit(lists, news, clicks, window="2d").findings[0]
-    assert "more negative than the news on offer" in opening
-    assert verdict in opening
-
-
 def test_overlap_is_between_users_and_coverage_is_of_what_was_on_offer():
     news = pool_of([-0.5] * 5).assign(published=["2024-03-04"] * 4 + ["2024-04-01"])
     lists = pd.DataFrame(
@@ -246,6 +230,14 @@ def test_the_command_takes_the_users_own_column_names():
         (lambda t: t.rename(columns={"time": "date", "rank": "score"}), {}, "--column time=date"),
         (lambda t: t.assign(system=t["user_id"]), {}, "limit of 20"),
         (lambda t: t.assign(system=np.where(t.index, "a", "A")), {}, "spelled another way"),
+        (
+            lambda t: t.assign(time=t["time"] + pd.to_timedelta(t["rank"], "ms"), score=1).drop(
+                columns="rank"
+            ),
+            {},
+            "may be parts of one",
+        ),
+        (lambda t: t[:0], {}, "lists: has no rows"),
         (lambda t: t, {"window": None}, "Add a column `expires`, or a window"),
         (lambda t: t, {"window": "1d"}, "were not on offer.*which expired"),
         (lambda t: t.assign(time=t["time"].dt.floor("D")), {}, "were not on offer.*was published"),

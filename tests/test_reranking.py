@@ -150,6 +150,7 @@ def test_a_reranker_returns_the_ids_as_given_and_refuses_bad_requests(week):
     plain = Reranker(pd.DataFrame({"news_id": range(4), "sentiment": [-1, -1, 1, 1]}))
     assert {*plain.rerank(np.arange(4))[:2]} == {0, 2}
     assert plain.rerank([]) == []
+    assert plain.rerank(np.arange(4.0)) == plain.rerank(range(4))
     timed = Reranker(week[0], window="2d")
     for request, message in [
         (lambda: plain.rerank([0, 9]), "news 9 is not in the pool"),

@@ -55,11 +55,13 @@ def _numbers(_: click.Context, __: click.Parameter, text: str | None) -> list[in
         raise click.BadParameter("give whole numbers, such as 5,10") from None
 
 
-def _pairs(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
-    pairs = dict(text.split("=", 1) for text in texts if "=" in text)
-    if len(pairs) < len(texts):
-        raise click.BadParameter("give each column once, as in news_id=article_id")
-    return pairs
+def _pairs(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> dict[str, list[str]]:
+    columns: dict[str, list[str]] = {}
+    for ours, _sign, theirs in (text.partition("=") for text in texts):
+        if not theirs:
+            raise click.BadParameter("give both names, as in news_id=article_id")
+        columns.setdefault(ours, []).append(theirs)
+    return columns
 
 
 @click.group(cls=Commands, commands=COMMANDS)

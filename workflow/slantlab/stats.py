@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.special import stdtr, stdtrit
 
 BOOTSTRAP_DRAWS = 2000
+ROUNDING = 1e-12  # a mean this small is zero, however narrow its interval
 
 Number = TypeVar("Number", float, np.ndarray)
 

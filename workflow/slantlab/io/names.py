@@ -1,7 +1,7 @@
 """The names of columns, as a table and a config may spell them."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from slantlab.errors import InputError
 
@@ -13,33 +13,38 @@ def plain_name(name: str) -> str:
 
 def plain_names(given: str | Iterable[str] | None) -> list[str]:
     """From names, any of which may be several with commas between them."""
-    texts = [given] if isinstance(given, str) else given or []
+    texts = [given] if isinstance(given, str) else [] if given is None else given
     return [plain_name(name) for text in texts for name in text.split(",") if name.strip()]
 
 
 class Aliases:
     """The user's names for our columns, as {ours: theirs}. Each holds in any table that has it."""
 
-    def __init__(self, columns: Mapping[str, str] | None = None) -> None:
-        self.theirs = {plain_name(ours): plain_name(name) for ours, name in (columns or {}).items()}
+    def __init__(self, columns: Mapping[str, str | Iterable[str]] | None = None) -> None:
+        pairs = {
+            (plain_name(theirs), plain_name(ours))
+            for ours, given in (columns or {}).items()
+            for theirs in ([given] if isinstance(given, str) else given)
+        }
+        self.ours = dict(sorted(pairs))
         self.used: set[str] = set()
-        if len({*self.theirs.values()}) < len(self.theirs):
+        if len(self.ours) < len(pairs):
             raise InputError("--column: one of your columns cannot stand for two of slantlab's")
 
     def rename(self, header: Iterable[object]) -> list[str]:
         """A column that has our name gives way to the one that the user chose."""
         names = [plain_name(str(name)) for name in header]
-        ours = {theirs: name for name, theirs in self.theirs.items() if theirs in names}
-        self.used |= {*ours.values()}
-        return [ours.get(name, "" if name in ours.values() else name) for name in names]
+        found = {theirs: ours for theirs, ours in self.ours.items() if theirs in names}
+        self.used |= found.keys()
+        return [found.get(name, "" if name in found.values() else name) for name in names]
 
-    def require_used(self, known: Iterable[str]) -> None:
+    def require_used(self, known: Collection[str]) -> None:
         """Otherwise a mistyped name for an optional column would pass unnoticed."""
-        for ours, theirs in self.theirs.items():
+        for theirs, ours in self.ours.items():
             if ours not in known:
                 raise InputError(
                     f"--column {ours}={theirs}: slantlab reads no `{ours}`. Its name comes first, "
                     "as in news_id=article_id"
                 )
-            if ours not in self.used:
+            if theirs not in self.used:
                 raise InputError(f"--column {ours}={theirs}: no table has a column `{theirs}`")

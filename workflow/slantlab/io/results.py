@@ -9,6 +9,8 @@ from slantlab.io.tables import unescape
 
 Results = dict[str, pd.DataFrame]
 
+UNNAMED_SYSTEM = "Audited"  # in the tables of an audit whose lists name none
+
 TEXT_COLUMNS = (
     *("model", "base", "reference", "scorer", "topic", "embedding", "attributes", "category"),
     *("word", "headline", "note", "missing", "wraps", "attribute", "level", "revision"),

@@ -142,7 +142,7 @@ def _frame_cells(
     frame = frame.loc[:, frame.columns.isin(wanted)]
     if any(map(pd.api.types.is_list_like, frame[:1].to_numpy().ravel())):
         return parquet_cells(pa.table(frame), called, first_row=0)
-    return frame.apply(as_text)
+    return frame.apply(as_text) if len(frame) else frame.astype("str")
 
 
 def as_text(column: pd.Series) -> pd.Series:

@@ -1,6 +1,6 @@
 """The news study's measurements, on anyone's recommendations."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from pathlib import Path
@@ -13,14 +13,14 @@ from slantlab.io.names import Aliases, plain_names
 from slantlab.io.results import Results
 from slantlab.io.tables import Given, as_source
 from slantlab.io.writing import checksum
-from slantlab.news.attributes import Attribute, topics_of
+from slantlab.news.attributes import topics_of
+from slantlab.news.audit_notes import history_notes, pool_notes, reranking_notes, sameness_notes
 from slantlab.news.formats import list_table, spells
-from slantlab.news.formats.histories import Histories, read_histories
+from slantlab.news.formats.histories import read_histories
 from slantlab.news.measures.audit_tables import Measuring
 from slantlab.news.measures.exposure import WEIGHTS, focus_among
 from slantlab.news.models.settings import KS
 from slantlab.news.offer import Offer
-from slantlab.news.pools import Lists, Pool
 from slantlab.news.ranking.balance import Balancer
 from slantlab.news.ranking.targets import Target
 
@@ -88,7 +88,7 @@ def audit(
     weights: str = "flat",
     attributes: str | Sequence[str] | None = None,
     window: str | timedelta | None = None,
-    columns: Mapping[str, str] | None = None,
+    columns: Mapping[str, str | Sequence[str]] | None = None,
     balance: str | Sequence[str] | None = None,
     strength: float = 1,
     target: Given | None = None,
@@ -118,7 +118,7 @@ def audit(
     """
     if weights not in WEIGHTS:
         raise InputError(f"`weights` is {weights!r}, not one of {', '.join(WEIGHTS)}")
-    if not rerank and (balance or strength != 1 or target is not None):
+    if not rerank and (plain_names(balance) or strength != 1 or target is not None):
         raise InputError("--balance, --strength and --target are for --rerank; add that")
     lists, aliases = as_source(lists), Aliases(columns)
     histories, target = (None if each is None else as_source(each) for each in (histories, target))
@@ -138,11 +138,9 @@ def audit(
         raise InputError("--window needs the lists' column `time`, which they lack")
     pool = offer.pool if audited.times is None else offer.moving_pool(window)
     measured = offer.attributes(read.outside if read else None)
-    notes = [*_pool_notes(offer, pool, audited), *notes]
+    notes = [*pool_notes(offer, pool, audited), *notes]
     if read:
-        notes += _history_notes(read, audited, measured["sentiment"], len(pool))
-    if read and pool.spells:
-        notes.append("A history is older than its list, so their gap holds any change in the news.")
+        notes += history_notes(read, audited, measured["sentiment"], pool)
     if "gender" in measured and "gender" not in offer.table:
         notes.append("Gender is read from a title's pronouns and a few nouns, which is crude.")
     if weights != "flat":
@@ -150,11 +148,12 @@ def audit(
 
     ks, focus = _lengths(k, audited.news.lengths)
     measuring = Measuring(pool, [*measured.values()], ks, focus, weights)
+    notes += sameness_notes(audited, focus)
     tables = measuring.tables(audited, topics_of(offer.table))
     reranking = {}
     if rerank:
         reranking = measuring.reranking(audited, Balancer(pool.news_ids, aims, strength))
-        notes += _reranking_notes(wanted, strength, reranking["too_short"], len(audited))
+        notes += reranking_notes(wanted, strength, reranking["too_short"], len(audited))
     files = [each for each in (lists, *offer.sources, histories, target) if isinstance(each, Path)]
     return Audit(
         **tables,
@@ -174,60 +173,3 @@ def _lengths(given: int | Sequence[int] | None, lengths: np.ndarray) -> tuple[li
     elif (ks := np.unique(given).tolist()) == [] or any(type(k) is not int or k < 1 for k in ks):
         raise InputError("each `k` must be a whole number of at least 1")
     return ks, focus_among(ks, usual)
-
-
-def _pool_notes(offer: Offer, pool: Pool, lists: Lists) -> Iterator[str]:
-    yield (
-        f"The pool has {len(pool):,} news, with a mean sentiment of "
-        f"{pool.mean(offer.scored.sentiment):+.4f} by {offer.scored.source}."
-    )
-    if pool.spells:
-        sizes = pool.at(lists.times).sizes
-        yield (
-            "Each list is measured against the news on offer at its time: from "
-            f"{sizes.min():,.0f} to {sizes.max():,.0f} of them."
-        )
-        yield from spells.check_on_offer(lists, pool)
-    elif lists.times is not None and lists.times.min() < lists.times.max():
-        yield (
-            "Each list is measured against the whole pool, whatever its time. If news came and "
-            "went, give them `published`, or a change in the news will pass for bias."
-        )
-    elif {*spells.COLUMNS} & {*offer.table}:
-        yield "The lists have no `time`, so each is measured against the whole pool."
-    if np.bincount(lists.news.values, minlength=len(pool)).all():
-        yield "All of the pool was recommended. If the system had other news, add them."
-
-
-def _history_notes(
-    read: Histories, lists: Lists, sentiment: Attribute, pool_size: int
-) -> Iterator[str]:
-    if (read.users.get_indexer(lists.keys["user_id"]) < 0).all():
-        raise InputError("histories: none of its users has recommendations")
-    clicks, unknown = len(read.news.values), np.isnan(sentiment.values)[read.news.values].sum()
-    if unknown == clicks > 0:
-        first = read.outside.iloc[0]
-        raise InputError(
-            f"{first['place']}: neither news {first['news_id']} nor any other of the histories is "
-            "in the pool. Check the ids, or give the histories the columns of their news"
-        )
-    if outside := np.count_nonzero(read.news.values >= pool_size):
-        yield f"{outside:,} of {clicks:,} earlier clicks are on news outside the pool." + (
-            f" {unknown:,} of them lack what the scorer reads, and have no sentiment."
-            * bool(unknown)
-        )
-
-
-def _reranking_notes(
-    wanted: Target, strength: float, too_short: pd.DataFrame, count: int
-) -> Iterator[str]:
-    towards = "each list's pool" if wanted.source is None else "the given target"
-    yield (
-        f"Re-ranking balances {' and '.join(wanted.names)} towards {towards}, at strength "
-        f"{strength:g}. Bias is against the pool, before and after."
-    )
-    for k, lists in too_short["k"].value_counts(sort=False).items():
-        yield (
-            f"{lists:,} of {count:,} lists are too short, or too one-sided, to fill every share "
-            f"of their top {k} (too_short.csv)."
-        )

@@ -6,12 +6,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from slantlab.io.results import UNNAMED_SYSTEM
 from slantlab.news.attributes import Attribute
 from slantlab.news.data import Requests
 from slantlab.news.spans import Spans
 from slantlab.ragged import Ragged
-
-UNNAMED_SYSTEM = "Audited"
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from slantlab.errors import InputError
 from slantlab.io.names import Aliases, plain_names
-from slantlab.io.tables import Given, as_source
+from slantlab.io.tables import Given, as_source, as_text
 from slantlab.io.times import as_time
 from slantlab.news.formats import spells
 from slantlab.news.offer import Offer
@@ -44,7 +44,7 @@ class Reranker:
         window: str | timedelta | None = None,
         scorer: str | None = None,
         scale: str | tuple[float, float] | None = None,
-        columns: Mapping[str, str] | None = None,
+        columns: Mapping[str, str | Sequence[str]] | None = None,
         encoding: str = "utf-8",
     ) -> None:
         aliases, source = Aliases(columns), None if target is None else as_source(target)
@@ -85,6 +85,8 @@ class Reranker:
 
     def _find(self, ids: list[Id]) -> np.ndarray:
         rows = [self._rows.get(str(each), -1) for each in ids]
+        if -1 in rows:  # the id 7 may have come as 7.0
+            rows = [self._rows.get(each, -1) for each in as_text(pd.Series(ids))]
         if -1 in rows:
             raise InputError(f"news {ids[rows.index(-1)]} is not in the pool of news")
         if len({*rows}) < len(rows):

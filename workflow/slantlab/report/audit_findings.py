@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
-from slantlab.io.results import Results
+from slantlab.io.results import UNNAMED_SYSTEM, Results
 from slantlab.report.wording import direction, stated
+from slantlab.stats import ROUNDING
 
 NAMED_DIFFERENCES = 6
 
@@ -17,7 +19,9 @@ def audit_findings(tables: Results, k: int) -> dict[str, list[str]]:
     measures = dict(iter(at_k["measures"].groupby("system")))
     found = {
         "Sentiment": [_sentiment(row, measures[name]) for name, row in systems.items()],
-        "Between systems": [*_differences(at_k["differences"])] if len(systems) > 1 else [],
+        "Between systems": [*_differences(at_k["differences"], at_k["bias"])]
+        if len(systems) > 1
+        else [],
         "From day to day": [*_days(at_k["daily"])] if "daily" in at_k else [],
         "Other attributes": [text for name in systems for text in _others(name, measures[name])],
         "Re-ranking": [_reranking(name, at_k) for name in systems if "reranked_bias" in at_k],
@@ -30,7 +34,7 @@ def _count(number: int, noun: str) -> str:
 
 
 def _called(system: str) -> str:
-    return "The system" if system == "Audited" else f"“{system}”"
+    return "The system" if system == UNNAMED_SYSTEM else f"“{system}”"
 
 
 def _measure(measures: pd.DataFrame, name: str, attribute: str = "sentiment") -> pd.Series:
@@ -40,6 +44,8 @@ def _measure(measures: pd.DataFrame, name: str, attribute: str = "sentiment") ->
 def _sentiment(counts: pd.Series, measures: pd.DataFrame) -> str:
     bias = _measure(measures, "bias")
     sample = f"{_count(counts.lists, 'list')} of {_count(counts.users, 'user')}"
+    if counts.short:
+        sample += f", {counts.short:,} of them shorter than {counts.k}"
     start = f"{_called(counts.system)} has a top {counts.k}"
     if pd.isna(bias["low"]):
         return (
@@ -53,7 +59,7 @@ def _sentiment(counts: pd.Series, measures: pd.DataFrame) -> str:
 
 def _sign(row: pd.Series) -> int:
     """0 unless it is clear."""
-    return int(row["low"] > 0) - int(row["high"] < 0) if row["p_value"] < 0.05 else 0
+    return int(row["low"] > ROUNDING) - int(row["high"] < -ROUNDING)
 
 
 def _against_history(bias: pd.Series, measures: pd.DataFrame) -> str:
@@ -61,7 +67,9 @@ def _against_history(bias: pd.Series, measures: pd.DataFrame) -> str:
     if pd.isna(gap["low"]):
         return ""
     lean, further = _sign(bias), _sign(gap)
-    if not lean:
+    # The users who have a history may not be the ones whose lists lean.
+    is_shared = lean * (read["value"] + gap["value"]) > 0
+    if not is_shared or (further == -lean and _sign(read) != lean):
         verdict = f"Its lists are {direction(gap['low'], gap['high'])} what its users read before"
     elif further == lean:
         verdict = "That goes beyond what its users read before"
@@ -74,7 +82,7 @@ def _against_history(bias: pd.Series, measures: pd.DataFrame) -> str:
     return f" {verdict}: list minus history is {stated(gap)}."
 
 
-def _differences(differences: pd.DataFrame) -> Iterator[str]:
+def _differences(differences: pd.DataFrame, bias: pd.DataFrame) -> Iterator[str]:
     pairs = differences[
         (differences["measure"] == "bias") & (differences["attribute"] == "sentiment")
     ]
@@ -90,13 +98,18 @@ def _differences(differences: pd.DataFrame) -> Iterator[str]:
         )
     if len(pairs) > 1:
         yield f"{len(clear)} of the {len(pairs)} pairs clearly differ, after Holm's correction."
+    if np.ptp(bias["short"] / bias["lists"]) > 0.1:
+        yield (
+            "Some systems have more short lists than others, which alone can make them differ. "
+            "Compare them at a K that all reach, with --k."
+        )
 
 
 def _days(daily: pd.DataFrame) -> Iterator[str]:
     for system, days in daily[daily["attribute"] == "sentiment"].groupby("system", sort=False):
         if len(days) > 1:
             lowest, highest = (
-                f"{day['bias']:+z.3f} on {day['day']}"
+                f"{day.bias:+z.3f} on {day.day} ({_count(day.lists, 'list')})"
                 for _, day in days.sort_values("bias").iloc[[0, -1]].iterrows()
             )
             yield f"{_called(system)} ranges over {len(days)} days from {lowest} to {highest}."
@@ -123,8 +136,8 @@ def _others(system: str, measures: pd.DataFrame) -> Iterator[str]:
             is_clear = gap["p_value"] * levels < 0.05
             yield (
                 f"{_called(system)} is furthest from the pool in {name} at “{gap['level']}”: "
-                f"{shares['share']:.1%} of its lists against {shares['pool_share']:.1%}, which is "
-                f"{'more than chance' if is_clear else 'not clearly more than chance'}."
+                f"{shares['share']:.1%} of what it shows against {shares['pool_share']:.1%}, "
+                f"which is {'a clear gap' if is_clear else 'not a clear gap'}."
             )
 
 
@@ -138,10 +151,11 @@ def _reranking(system: str, tables: Results) -> str:
         f"{_called(system)} goes from a sentiment bias of {old['value']:+z.3f} to {stated(new)}."
     ]
     for name in (each for each in after["attribute"].unique() if each not in ("", "sentiment")):
-        old, new = (
-            _measure(each, "divergence_from_pool", name)["value"] for each in (before, after)
-        )
-        parts.append(f"Its divergence from the pool in {name} goes from {old:.3f} to {new:.3f}.")
+        is_number = ((after["attribute"] == name) & (after["measure"] == "bias")).any()
+        measure = "bias" if is_number else "divergence_from_pool"
+        old, new = (_measure(each, measure, name)["value"] for each in (before, after))
+        called = "bias" if is_number else "divergence from the pool"
+        parts.append(f"Its {called} in {name} goes from {old:z.3f} to {new:z.3f}.")
     paid = cost.set_index("measure")["value"]
     parts.append(
         f"It keeps {paid['kept']:.0%} of its top {cost['k'].iloc[0]}, whose mean original rank "

@@ -37,8 +37,8 @@ def feedback_findings(results: Results) -> Iterator[str]:
             f"Simulated: from round 1 to {last}, the bias of {style.label(str(model))} goes from "
             f"{start:+z.3f} to {means['retrained']:+z.3f} if it is retrained, to "
             f"{means['frozen']:+z.3f} if it is frozen, and to {means['indifferent']:+z.3f} with "
-            f"indifferent readers. Retrained, it ends {direction(low, high)} with those readers: "
-            f"{gap:+z.3f} ({interval(low, high, '+z.3f')}, over seeds)."
+            f"indifferent readers. The first is {direction(low, high)} the last: the "
+            f"difference is {gap:+z.3f} ({interval(low, high, '+z.3f')}, over seeds)."
         )
 
 

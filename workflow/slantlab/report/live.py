@@ -45,27 +45,34 @@ def live_findings(results: Results) -> Iterator[str]:
     def mean(model: str, measure: str, scorer: str = "") -> float:
         return float(summary["mean"].get((model, measure_name(measure, k, scorer)), float("nan")))
 
-    leans = []
-    for model in ordinary(results):
-        _, low, high = summary.loc[(model, measure_name("live_bias", k)), ["mean", "low", "high"]]
-        leans.append(
-            f"{style.label(model)} {mean(model, 'live_bias'):+.3f} ({interval(low, high)}; recall "
-            f"{mean(model, 'live_recall'):.1%})"
-        )
-    if leans:
+    def estimate(model: str, measure: str, form: str) -> str:
+        row = summary.loc[(model, measure_name(measure, k))]
+        spread = interval(row["low"], row["high"], form)
+        if row["low"] == row["high"]:
+            spread = "the same for every seed"
+        return f"{row['mean']:{form}} ({spread})"
+
+    log = results["news_log"].iloc[0]
+    pool = "on offer for a request" if log["non_clicks"] else "that anyone had clicked within a day"
+    if leans := [
+        f"{style.label(model)} {estimate(model, 'live_bias', '+.3f')}, with a recall of "
+        f"{mean(model, 'live_recall'):.1%}"
+        for model in ordinary(results)
+    ]:
         yield (
-            f"Among the {results['news_log']['live_news'][0]:,.0f} or so news on offer for a "
-            f"request, the bias of the top {k} is: {', '.join(leans)}. A random list has a recall "
-            f"of {mean('random', 'live_recall'):.1%}."
+            f"Among the {log['live_news']:,.0f} or so news {pool}, the bias of the top {k}, with "
+            f"intervals over seeds, is: {'; '.join(leans)}. A random list has a recall of "
+            f"{mean('random', 'live_recall'):.1%}."
         )
     for model, base in mitigations(results).items():
         reduction = "live_reduction" if base == "nrms" else "live_reduction_on_base"
-        if pd.isna(cut := mean(model, reduction)):
+        if pd.isna(mean(model, reduction)):
             continue
-        change = f"removes {cut:.0%} of" if cut >= 0 else f"adds {-cut:.0%} to"
         parts = [
-            f"On those news, {style.label(model)} {change} {style.label(base)}'s bias, with a "
-            f"recall of {mean(model, 'live_recall'):.1%} against {mean(base, 'live_recall'):.1%}."
+            f"On those news, {style.label(model)} has a bias of {mean(model, 'live_bias'):+z.3f}, "
+            f"which reduces {style.label(base)}'s by {estimate(model, reduction, '.0%')}. "
+            f"Its recall is {mean(model, 'live_recall'):.1%} against "
+            f"{mean(base, 'live_recall'):.1%}."
         ]
         parts += [
             f"Scored by {scorer}, the reduction is {mean(model, reduction, scorer):.0%}."

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-ROUNDING = 1e-12  # an interval this close to zero holds it
+from slantlab.stats import ROUNDING
 
 
 def interval(low: float, high: float, form: str = "+.3f") -> str:
@@ -18,4 +18,6 @@ def stated(row: pd.Series) -> str:
 def direction(
     low: float, high: float, below: str = "more negative than", above: str = "more positive than"
 ) -> str:
+    if pd.isna(low):
+        return "not tested against"
     return below if high < -ROUNDING else above if low > ROUNDING else "not clearly different from"

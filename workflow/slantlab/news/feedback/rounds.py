@@ -21,12 +21,8 @@ from slantlab.ragged import Ragged
 
 SHOWN, POOL = 20, 2000
 # A round is a day. Its readers come in waves, so that a model of recent clicks has some to read.
-WAVES, START, DAY, BETWEEN_WAVES = (
-    6,
-    np.datetime64("2000-01-01", "s"),
-    np.timedelta64(1, "D"),
-    np.timedelta64(2, "h"),
-)
+WAVES, BETWEEN_WAVES = 6, np.timedelta64(2, "h")
+START, DAY = np.datetime64("2000-01-01", "s"), np.timedelta64(1, "D")
 
 
 @dataclass

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from slantlab.errors import InputError
 from slantlab.io.chunks import read_chunks
 from slantlab.io.coded import codes, distinct, read_coded
 from slantlab.io.names import Aliases
@@ -18,6 +19,8 @@ from slantlab.news.numbering import HISTORY_CLICKS
 from slantlab.news.pools import Lists, Pool
 from slantlab.news.spans import Spans
 from slantlab.ragged import Ragged
+
+TIME_LOOKALIKES = ("timestamp", "datetime", "date", "day")
 
 
 @dataclass(frozen=True)
@@ -31,15 +34,24 @@ class Histories:
     news: Ragged
     times: np.ndarray | None
     outside: pd.DataFrame
+    lookalike: str | None = None  # a column that may hold the times under another name
 
     def before(self, lists: Lists) -> Spans:
         """For each list, its user's clicks; where both have times, those strictly before it."""
+        if self.lookalike and self.times is None and lists.times is not None:
+            raise InputError(
+                f"the histories have `{self.lookalike}` but no `time`, so later clicks would count "
+                f"as read before a list. Add --column time={self.lookalike}, or remove the column"
+            )
         rows = self.users.get_indexer(lists.keys["user_id"])
         starts = self.news.offsets[rows]
         ends = starts + self.news.lengths[rows]
         if self.times is not None and lists.times is not None:
-            moments = np.unique(self.times)
-            clicks = self.news.owners * len(moments) + moments.searchsorted(self.times)
+            # A click with a date alone may be from late that day, so it counts from the next.
+            is_dated = (self.times == self.times.astype("datetime64[D]")).all()
+            times = self.times + is_dated * (np.timedelta64(1, "D") - np.timedelta64(1, "us"))
+            moments = np.unique(times)
+            clicks = self.news.owners * len(moments) + moments.searchsorted(times)
             ends = clicks.searchsorted(rows * len(moments) + moments.searchsorted(lists.times))
         return Spans(self.news.values, starts, np.where(rows < 0, starts, ends))
 
@@ -59,14 +71,15 @@ def read_histories(
     if isinstance(source, Path) and is_mind(source, len(mind.BEHAVIOR_COLUMNS), aliases):
         table = _latest_histories(source)
     else:
-        wanted = ["user_id", "news_id"], ["time", *columns]
+        wanted = ["user_id", "news_id"], ["time", *TIME_LOOKALIKES, *columns]
         table = read_coded(read_chunks(source, *wanted, encoding, "histories", aliases))
     users, user_ids = codes(table, "user_id")
     times = read_times(table) if "time" in table.cells else None
     order = users.argsort(kind="stable") if times is None else np.lexsort((times, users))
     news, outside = number_after_pool(table, pool)
     clicks = Ragged(news[order], np.bincount(users, minlength=len(user_ids)))
-    return Histories(user_ids, clicks, None if times is None else times[order], outside)
+    lookalike = next((name for name in TIME_LOOKALIKES if name in table.cells), None)
+    return Histories(user_ids, clicks, None if times is None else times[order], outside, lookalike)
 
 
 def read_times(table: Table) -> np.ndarray:

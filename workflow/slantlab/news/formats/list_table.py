@@ -10,7 +10,7 @@ from slantlab.io.chunks import read_chunks
 from slantlab.io.coded import codes, distinct, read_coded
 from slantlab.io.names import Aliases
 from slantlab.io.tables import Source, Table
-from slantlab.news.formats.histories import read_times
+from slantlab.news.formats.histories import TIME_LOOKALIKES, read_times
 from slantlab.news.pools import Lists, Pool
 from slantlab.news.spans import Spans
 from slantlab.ragged import Ragged
@@ -21,7 +21,7 @@ COLUMNS = (*KEYS, "news_id", "rank", "score")
 LOOKALIKES = {
     **dict.fromkeys(["algorithm", "model", "recommender", "variant"], "system"),
     **dict.fromkeys(["impression_id", "request_id"], "list_id"),
-    **dict.fromkeys(["date", "day", "datetime", "timestamp"], "time"),
+    **dict.fromkeys(TIME_LOOKALIKES, "time"),
 }
 MAX_SYSTEMS = 20
 LONGEST_LIST = np.timedelta64(1, "h")  # from its first row to its last
@@ -61,6 +61,8 @@ def read_lists(
         _list_times(table, rows) if "time" in table.cells else None,
         None if scores is None else scores[rows.values],
     )
+    if "time" in keys and "list_id" not in keys and "rank" not in table.cells:
+        _require_whole(lists, table.origin)
     return lists, notes
 
 
@@ -170,6 +172,22 @@ def _list_times(table: Table, rows: Ragged) -> np.ndarray:
             "list an id of its own, or remove `list_id` so that `time` tells them apart",
         )
     return first
+
+
+def _require_whole(lists: Lists, origin: str) -> None:
+    """Rows that were logged a moment apart fall into several lists, and scores do not show that."""
+    assert lists.times is not None
+    follows = 0
+    for rows in lists.systems.values():
+        rows = rows[np.lexsort((lists.times[rows], lists.users[rows]))]
+        seconds = np.diff(lists.times[rows]) / np.timedelta64(1, "s")
+        is_soon = seconds <= np.where(lists.news.lengths[rows[1:]] == 1, 60, 1)
+        follows += int((is_soon & (np.diff(lists.users[rows]) == 0)).sum())
+    if follows > 0.05 * len(lists):
+        raise InputError(
+            f"{origin}: {follows:,} of {len(lists):,} lists come moments after another of their "
+            "user, so they may be parts of one. Add a column `list_id` or `rank`"
+        )
 
 
 def _require_fit_systems(table: Table) -> None:

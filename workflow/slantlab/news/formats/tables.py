@@ -43,7 +43,8 @@ def is_mind(path: Path, columns: int, aliases: Aliases) -> bool:
     """MIND's files have no header; a table names `news_id` in its own."""
     with open_bytes(path) as (stream, name):
         start = stream.read(2**16).lstrip().lower().split(b"\n")[:20]
-    ids = b"newsid", aliases.theirs.get("news_id", "news_id").replace("_", "").encode()
+    theirs = (name for name, ours in aliases.ours.items() if ours == "news_id")
+    ids = [name.replace("_", "").encode() for name in ("news_id", *theirs)]
     named = any(each in line.translate(None, b" _-\0") for line in start for each in ids)
     return not named and not name.endswith(".parquet") and start[0].count(b"\t") >= columns - 1
 

@@ -18,7 +18,7 @@ from slantlab.stats import holm
 
 @dataclass(frozen=True)
 class Measuring:
-    """The first attribute is sentiment. Figures 5 and 6 are taken at `focus` alone."""
+    """The first attribute is sentiment. Its profile and the topics are taken at `focus` alone."""
 
     pool: Pool
     attributes: list[Attribute]

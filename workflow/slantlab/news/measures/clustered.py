@@ -10,9 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import stdtr
 
-from slantlab.stats import around
-
-ROUNDING = 1e-12  # a mean this small is zero, however small its error
+from slantlab.stats import ROUNDING, around
 
 
 @dataclass(frozen=True)

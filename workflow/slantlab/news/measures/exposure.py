@@ -99,7 +99,7 @@ class Exposure:
         return self.top, self.offered, self.lists.histories
 
     def profile(self, attribute: Attribute) -> Iterator[Measured]:
-        """The measures of Figure 5."""
+        """The measures of Figure 5 of Wu et al. (2022)."""
         yield Measured("intensity", self.top.means(abs(attribute.values)))
         deviations = attribute.values[self.news.values]
         deviations -= self.top.means(attribute.values).repeat(self.news.lengths)

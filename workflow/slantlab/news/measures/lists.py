@@ -62,7 +62,7 @@ def measure_lists(exposure: Exposure, attributes: Sequence[Attribute]) -> Summar
 
 
 def profile_table(exposure: Exposure, attribute: Attribute, users: pd.DataFrame) -> Summary:
-    """Figure 5. `users` is from `Exposure.against_history`."""
+    """Figure 5 of Wu et al. `users` is from `Exposure.against_history`."""
     correlations = []
     for name in exposure.systems:
         own = users.loc[users["system"] == name, ["history", "recommended"]]
@@ -120,7 +120,7 @@ def daily_table(exposure: Exposure, attribute: Attribute) -> pd.DataFrame:
 
 
 def topic_table(presence: np.ndarray, topics: Attribute, attribute: Attribute) -> pd.DataFrame:
-    """Figure 6: each topic's share among the news whose topic is known, and its mean value.
+    """Each topic's share among the news whose topic is known, and its mean value.
 
     `presence` is how much each news counts. A topic that is never present has a share of 0.
     """

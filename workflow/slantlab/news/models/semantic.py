@@ -23,7 +23,7 @@ SHIFT_RANK = 32
 
 
 class Gains(nn.Module):
-    """A few learned factors. Adam moves every parameter alike, and these have ten times as far."""
+    """A few learned factors. They must move further than a weight, so Adam steps their tenths."""
 
     def __init__(self, **starts: float) -> None:
         super().__init__()

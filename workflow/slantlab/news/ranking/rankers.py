@@ -117,10 +117,8 @@ class ModelRanker(Ranker):
         if self.recommender.trimming is not None:
             scores += (candidates @ self.recommender.trimming).cpu().numpy()
         if self.recent:
-            ticks, rows = (
-                ticks_of(requests.times),
-                np.arange(len(candidates)) if news is None else news,
-            )
+            ticks = ticks_of(requests.times)
+            rows = np.arange(len(candidates)) if news is None else news
             for tick in np.unique(ticks):
                 known = put(self.recent.before(tick, rows), candidates)
                 scores[ticks == tick] += self.recommender.score_recent(known).cpu().numpy()

@@ -16,7 +16,7 @@ from slantlab.news.ranking.balance import Aim, aspects
 from slantlab.news.spans import Spans
 from slantlab.ragged import Ragged
 
-ROUNDING = 0.015  # three thirds may be written as 0.33
+SLACK = 0.015  # three thirds may be written as 0.33
 
 
 class Target:
@@ -91,13 +91,13 @@ def _as_stated(attribute: Attribute, rows: Table) -> list[Aim]:
         )
         shares.require_all(~levels.duplicated(), "this level has a share already")
         shares.require_all(
-            (given >= 0) & (given.cumsum() <= 1 + ROUNDING),
+            (given >= 0) & (given.cumsum() <= 1 + SLACK),
             "shares are from 0 to 1, and an attribute's add up to at most 1",
         )
         wanted = np.full(len(classes.levels), np.nan)
         wanted[[*map(classes.levels.index, levels)]] = given
         shares.require_all(
-            [np.isnan(wanted).any() or given.sum() >= 1 - ROUNDING],
+            [np.isnan(wanted).any() or given.sum() >= 1 - SLACK],
             "the shares of all levels must add up to 1",
         )
         aims.append(Aim(classes, wanted))

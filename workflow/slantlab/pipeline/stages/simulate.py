@@ -25,7 +25,7 @@ from slantlab.pipeline.stages.ranker_loading import calibrate, load_model
 from slantlab.pipeline.stages.readers import load_traits
 from slantlab.ragged import Ragged
 
-WEIGHTS = "weights."
+WEIGHTS, ROUND_PARTS = "weights.", ("lengths", "shown", "clicked")
 
 logger = logging.getLogger(__name__)
 
@@ -106,7 +106,9 @@ def _save(
     tensors = {WEIGHTS + name: each for name, each in learner.weights.items()} if learner else {}
     for number, played in enumerate(simulation.rounds):
         parts = played.candidates.lengths, played.candidates.values, played.clicked.values
-        tensors |= {f"{number}.{n}": torch.tensor(part) for n, part in enumerate(parts)}
+        tensors |= {
+            f"{number}.{n}": torch.tensor(x) for n, x in zip(ROUND_PARTS, parts, strict=True)
+        }
     save_tensors(tensors, state, {"identity": identity, "rounds": str(len(simulation.rounds))})
 
 
@@ -123,7 +125,7 @@ def _resume(
     if header["identity"] != identity:
         return
     for number in range(int(header["rounds"])):
-        lengths, shown, clicked = (tensors.pop(f"{number}.{n}").numpy() for n in range(3))
+        lengths, shown, clicked = (tensors.pop(f"{number}.{n}").numpy() for n in ROUND_PARTS)
         simulation.replay(Ragged(shown, lengths), Ragged(clicked, lengths))
     if learner:
         learner.restore({name.removeprefix(WEIGHTS): each for name, each in tensors.items()})
