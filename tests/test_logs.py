@@ -13,7 +13,6 @@ import pytest
 
 from helpers import REAL, RELEASED, Prepared, needs_real_data, with_ids
 from slantlab import InputError, load
-from slantlab.io import chunks
 from slantlab.news.formats import prepared
 from slantlab.news.formats.mind import read_news
 from slantlab.news.measures.clicks import class_table, stage_table
@@ -100,7 +99,7 @@ def lines_reversed(text):
 @pytest.mark.parametrize("chunk", [120, 2**20])
 def test_saved_forms_of_a_log_give_the_clean_result(saved, chunk, monkeypatch):
     clean = prepare(LOG)
-    monkeypatch.setattr(chunks, "CHUNK_BYTES", chunk)
+    monkeypatch.setattr("slantlab.news.formats.log_rows.CHUNK_BYTES", chunk)
     assert prepare(saved(LOG)) == clean
 
 

@@ -4,6 +4,7 @@ import csv
 import io
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
@@ -144,3 +145,14 @@ def test_antusd_keeps_words_of_one_polarity():
     ]
     Path("a.csv").write_text("\n".join(rows))
     assert read_antusd(Path("a.csv")) == (["好"], ["坏"])
+
+
+@pytest.mark.parametrize("text", ["plain", 'with, a "mark"'])
+def test_a_long_table_is_written_as_a_short_one_is(text, monkeypatch):
+    table = pd.DataFrame({"id": ["=1+1", text, None, "007"], "value": [0.1, np.nan, 1e-20, 2]})
+    write_csv(table, Path("short.csv"))
+    monkeypatch.setattr("slantlab.io.csv_output.LONG", 0)
+    write_csv(table, Path("long.csv"))
+    short, long = (pd.read_csv(f"{name}.csv") for name in ("short", "long"))
+    pd.testing.assert_frame_equal(long, short, check_exact=True)
+    assert long["id"][:2].tolist() == ["'=1+1", text]

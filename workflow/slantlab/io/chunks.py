@@ -37,6 +37,7 @@ def read_chunks(
     encoding: str = "utf-8",
     called: str = "the table",
     aliases: Aliases | None = None,
+    chunk_bytes: int = CHUNK_BYTES,
 ) -> Iterator[Table]:
     """As `read_table` reads it. But each row must have as many cells as the header."""
     if isinstance(source, pd.DataFrame) or ".parquet" in source.suffixes[-2:-1]:  # no seeking
@@ -46,7 +47,7 @@ def read_chunks(
     if source.suffix.lower() == ".parquet":
         unit, chunks = "row", _parquet(source, wanted, aliases)
     else:
-        unit, chunks = "line", _text(source, required, wanted, encoding, aliases)
+        unit, chunks = "line", _text(source, required, wanted, encoding, aliases, chunk_bytes)
     for cells in chunks:
         if len(cells := tidy_cells(cells, required, optional, str(source))):
             found = True
@@ -91,7 +92,12 @@ def _parquet(path: Path, wanted: list[str], aliases: Aliases) -> Iterator[pd.Dat
 
 
 def _text(
-    path: Path, required: Sequence[str], wanted: list[str], encoding: str, aliases: Aliases
+    path: Path,
+    required: Sequence[str],
+    wanted: list[str],
+    encoding: str,
+    aliases: Aliases,
+    size: int,
 ) -> Iterator[pd.DataFrame]:
     skipped, delimiter, names = _header(path, required, encoding, aliases)
     faults, blanks, is_tabbed = [], [], delimiter == "\t"
@@ -113,7 +119,7 @@ def _text(
                 stream,
                 arrow_csv.ReadOptions(
                     use_threads=False,  # or it cannot tell a row's number
-                    block_size=CHUNK_BYTES,
+                    block_size=size,
                     skip_rows=skipped,
                     column_names=[str(n) for n in range(len(names))],
                     encoding=encoding,

@@ -69,10 +69,8 @@ class AuditFigures:
         for system, own in table.groupby("system", sort=False):
             line, look = own.set_index(pd.to_datetime(own["day"])).reindex(days), self.look(system)
             if len(days) <= 31:
-                margins, aside = (
-                    style.margins(line, "bias"),
-                    pd.Timedelta(days=0.4 * self._aside(system)),
-                )
+                margins = style.margins(line, "bias")
+                aside = pd.Timedelta(days=0.4 * self._aside(system))
                 axes.errorbar(days + aside, line["bias"], margins, linewidth=1.2, **look)
             else:
                 axes.plot(days, line["bias"], linewidth=1, markersize=2, **look)

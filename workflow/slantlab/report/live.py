@@ -110,8 +110,9 @@ def live_figure(results: Results) -> Figure:
                 look(results),
             )
             axes.set_title(title)
+            axes.locator_params("x", nbins=6)
         style.baseline(bias, vertical=True)
-        recall.xaxis.set_major_formatter(PercentFormatter(1))
+        recall.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     recall.set_xlim(left=-0.02 * recall.get_xlim()[1])
     return figure
 

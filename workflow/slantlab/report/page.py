@@ -73,8 +73,5 @@ def _overview(results: Results) -> pd.DataFrame:
     table = table.join(whole.pivot_table("value", "model", "measure").add_suffix(" at 50"))
     table = results["news_models"].query("swept.isna()")[["model"]].join(table, on="model")
     is_apart = table["model"].isin(seeing_test_clicks(results))
-    return pd.concat(
-        [table[~is_apart], table[is_apart].assign(model=table["model"] + " †")][
-            : 1 + is_apart.any()
-        ]
-    )
+    table.loc[is_apart, "model"] += " †"
+    return table.iloc[is_apart.argsort(kind="stable")]

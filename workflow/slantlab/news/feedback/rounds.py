@@ -44,10 +44,8 @@ class Simulation:
         """One more round. The argument gives a ranker that knows of the round's earlier waves."""
         requests = self._requests()
         waves: list[Impressions] = []
-        pool, rng = (
-            self.pool(len(self.rounds)),
-            np.random.default_rng([self.seed, 1, len(self.rounds)]),
-        )
+        pool = self.pool(len(self.rounds))
+        rng = np.random.default_rng([self.seed, 1, len(self.rounds)])
         for time in np.unique(requests.times):
             wave = requests.take(rows := np.flatnonzero(requests.times == time))
             shown = ranker_after(waves).lists(wave, SHOWN, pool, unread=True)

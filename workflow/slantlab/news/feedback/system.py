@@ -28,13 +28,8 @@ class TrainedSystem:
         wrap: Callable[[ModelRanker], Ranker],
         code: Path | None,
     ) -> None:
-        self.model, self.news, self.sentiment, self.wrap, self.code = (
-            model,
-            news,
-            sentiment,
-            wrap,
-            code,
-        )
+        self.model, self.news, self.sentiment = model, news, sentiment
+        self.wrap, self.code = wrap, code
         stored = model.contents.weights.items()
         self.weights = {n: w for n, w in stored if not n.startswith((RECENT, TITLE_VECTORS))}
         self._rankers: tuple[ModelRanker, Ranker] | None = None
@@ -47,9 +42,7 @@ class TrainedSystem:
         """One epoch of the model's own training, from the weights that it has."""
         recipe = self.model.card.recipe
         schedule = recipe.schedule.model_copy(update={"epochs": 1, "checks_per_epoch": 1})
-        settings = recipe.objective_settings | {
-            n: 0 for n in recipe.objective_settings if n == "warmup"
-        }
+        settings = {n: 0 if n == "warmup" else x for n, x in recipe.objective_settings.items()}
         recipe = recipe.model_copy(update={"schedule": schedule, "objective_settings": settings})
         latest = rounds[-MEMORY:]
         log = ClickLog(

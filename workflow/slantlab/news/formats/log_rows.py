@@ -24,7 +24,7 @@ MISNAMED = {
     **dict.fromkeys(["click", "label", "is_click", "is_clicked"], "clicked"),
     **dict.fromkeys(["timestamp", "date", "datetime", "impression_time"], "time"),
 }
-BUCKETS = 64
+BUCKETS, CHUNK_BYTES = 64, 2**24  # large chunks, since each is cut into that many
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,13 @@ def gather(log: Path, pool: Pool, encoding: str, scratch: Path) -> Gathered:
 
 def _deal(log: Path, pool: Pool, encoding: str, folder: Path) -> list[Path]:
     writers: dict[Path, pa.ipc.RecordBatchStreamWriter] = {}
-    chunks = read_chunks(log, ["user_id", "news_id"], [*KEYS[1:], "clicked", *MISNAMED], encoding)
+    chunks = read_chunks(
+        log,
+        ["user_id", "news_id"],
+        [*KEYS[1:], "clicked", *MISNAMED],
+        encoding,
+        chunk_bytes=CHUNK_BYTES,
+    )
     with ExitStack() as stack:
         for chunk in progress(chunks, f"Reading {log.name}"):
             for name in MISNAMED.keys() & set(chunk.cells):

@@ -224,7 +224,9 @@ def summary(tables: Results, wraps: Mapping[str, str]) -> pd.DataFrame:
     recalls = tables["measures"].query("pool == 'corpus' and measure == 'recall'")
     for k, runs in recalls.set_index("model").groupby("k"):
         values[Measure("recall", int(k))] = runs["value"]
-    live = tables["live"].assign(abs_bias=tables["live"]["bias"].abs()).set_index("model")
+    live = tables["live"].set_index("model")
+    # Lists that hold their whole pool have no bias but rounding, and so nothing to reduce.
+    live["abs_bias"] = live["bias"].abs().where(live["short"] < live["users"])
     for (scorer, k), runs in live.groupby(["scorer", "k"]):
         for name in ("bias", "abs_bias", "user_bias", *["recall"] * (not scorer)):
             values[Measure(f"live_{name}", int(k), scorer)] = runs[name]

@@ -49,6 +49,7 @@ class CalibratedRanker(Ranker):
         self.balancer = Balancer(live.news_ids, aims, settings.strength)
 
     def scores(self, requests: Requests, news: np.ndarray | None = None) -> np.ndarray:
+        """The base model's. Balancing changes a whole ranking, and not a news's own score."""
         return self.base.scores(requests, news)
 
     def lists(

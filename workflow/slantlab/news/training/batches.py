@@ -47,11 +47,8 @@ class Sampler:
     def __init__(self, log: ClickLog, rows: np.ndarray, negatives: int, batch_size: int) -> None:
         impressions, self.negatives, self.batch_size = log.impressions, negatives, batch_size
         self.users = log.vocabulary.user_numbers(impressions.user_ids)
-        self.histories, self.times, self.recent = (
-            impressions.histories,
-            impressions.times,
-            log.recent,
-        )
+        self.histories, self.times = impressions.histories, impressions.times
+        self.recent = log.recent
         self.clicks = impressions.candidates.filter(impressions.clicked.values)
         self.skips = impressions.candidates.filter(~impressions.clicked.values)
         self.rows = rows[(self.clicks.lengths[rows] > 0) & (self.skips.lengths[rows] > 0)]

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from slantlab.news.data import Impressions
 from slantlab.news.formats import prepared
 from slantlab.news.measures.accuracy import impression_metrics
 from slantlab.news.models.settings import CalibrationSettings
@@ -12,7 +11,6 @@ from slantlab.news.pools import Lists
 from slantlab.news.ranking.live_lists import live_lists
 from slantlab.news.ranking.rankers import ModelRanker
 from slantlab.pipeline.stages.ranker_loading import load_ranker
-from slantlab.ragged import Ragged
 
 
 def evaluate(
@@ -35,20 +33,18 @@ def evaluate(
     ranker, live = load_ranker(news, activity, attribute, seed, calibration, model_files)
     splits = {"validation": prepared.load_impressions(training).validation()}
     splits["test"] = prepared.load_impressions(test)
-    metrics, lists = [], {}
+    metrics, of_corpus, of_live = [], {}, {}
     for split, impressions in splits.items():
         table = impression_metrics(ranker.impression_scores(impressions), impressions.clicked)
         metrics.append(table.assign(split=split, user_id=impressions.user_ids))
-        splits[split] = impressions = impressions.sample_users(users)
-        lists[split] = _lists(impressions, ranker.lists(impressions, depth))
+        readers = impressions.sample_users(users)
+        clicks = readers.candidates.filter(readers.clicked.values)
+        of_corpus[split] = Lists.of(readers, ranker.lists(readers, depth), clicks)
+        if live.spells:
+            of_live[split] = Lists.of(readers, live_lists(ranker, readers, depth, live), clicks)
     pd.concat(metrics).to_parquet(accuracy, index=False)
-    prepared.save_lists(lists, top)
-    lists = {
-        split: _lists(readers, live_lists(ranker, readers, depth, live))
-        for split, readers in splits.items()
-        if live.spells
-    }
-    prepared.save_lists(lists, live_top)
+    prepared.save_lists(of_corpus, top)
+    prepared.save_lists(of_live, live_top)
 
     probed = []
     if isinstance(ranker, ModelRanker) and ranker.vectors.any():
@@ -57,7 +53,3 @@ def evaluate(
         probed.append(probe_accuracy(ranker.vectors.cpu().numpy(), attribute.classes().values))
     columns = ["accuracy", "balanced_accuracy", "majority"]
     pd.DataFrame(probed, columns=columns, dtype=float).to_parquet(probe)
-
-
-def _lists(readers: Impressions, best: Ragged) -> Lists:
-    return Lists.of(readers, best, readers.candidates.filter(readers.clicked.values))

@@ -16,17 +16,7 @@ from slantlab.news.measures.exposure import focus_among
 from slantlab.news.models.settings import Values
 from slantlab.news.pools import Lists
 
-MODEL_COLUMNS = [
-    "model",
-    "base",
-    "swept",
-    "value",
-    "base_value",
-    "note",
-    "wraps",
-    "balance",
-    "uses_test_clicks",
-]
+MODEL_COLUMNS = "model base swept value base_value note wraps balance uses_test_clicks"
 
 
 def tabulate_news(
@@ -87,7 +77,7 @@ def tabulate_news(
     made["sentiment"] = study.with_recommended(stages, made["bias"])
     made["summary"] = study.summary(made, wraps)
     made["log"] = pd.DataFrame([log])
-    made["models"] = pd.DataFrame(models, columns=MODEL_COLUMNS)
+    made["models"] = pd.DataFrame(models, columns=MODEL_COLUMNS.split())
     for name in ("accuracy", "live"):
         made[name] = made[name].merge(
             made["models"][["model", "uses_test_clicks"]], "left", "model"

@@ -12,14 +12,14 @@ from safetensors import SafetensorError, safe_open
 from slantlab.io.progress import progress
 from slantlab.io.results import read_result
 from slantlab.io.writing import checksum
-from slantlab.news.data import Requests
+from slantlab.news.data import Impressions, Requests
 from slantlab.news.feedback.readers import TERMS, Readers
 from slantlab.news.feedback.rounds import WAVES, Simulation
 from slantlab.news.feedback.system import MEMORY, TrainedSystem
 from slantlab.news.formats import prepared
 from slantlab.news.models.settings import CalibrationSettings
 from slantlab.news.pools import Pool
-from slantlab.news.ranking.rankers import RandomRanker
+from slantlab.news.ranking.rankers import RandomRanker, Ranker
 from slantlab.nn.tensors import save_tensors
 from slantlab.pipeline.stages.ranker_loading import calibrate, load_model
 from slantlab.pipeline.stages.readers import load_traits
@@ -71,31 +71,29 @@ def simulate(
     learner = system if condition != "frozen" else None
 
     # A user's own code counts by its fingerprint, in `code`.
-    inputs = [
-        news,
-        vectors,
-        sentiment,
-        training,
-        *(f for n, f in model_files.items() if n != "own_code"),
-    ]
+    inputs = [news, vectors, sentiment, training]
+    inputs += [file for name, file in model_files.items() if name != "own_code"]
     settings = calibration and calibration.model_dump()
     identity = json.dumps(
         [code, readers, settings, tastes.tolist(), [*map(checksum, inputs)], torch.__version__]
     )
     state = measures.with_suffix(".safetensors")
     _resume(state, identity, simulation, learner)
+
+    def draw(step: int) -> int:
+        """A seed for a step of the round under way: one of its waves, or the learning."""
+        return int(np.random.default_rng([seed, 2, len(simulation.rounds), step]).integers(2**31))
+
+    def ranker_after(waves: list[Impressions]) -> Ranker:
+        if system:
+            return system.ranker([*simulation.rounds[-MEMORY:], *waves])
+        return RandomRanker(len(traits.vectors), draw(len(waves)))
+
     done = len(simulation.rounds)
     for number in progress(range(done, rounds), "Simulating", rounds, done):
-        chance = np.random.default_rng([seed, 2, number]).integers(2**31, size=1 + WAVES).tolist()
         if learner and number:
-            learner.learn(simulation.rounds, chance[-1], state.parent)
-        simulation.play(
-            lambda waves, chance=chance: (
-                system.ranker([*simulation.rounds[-MEMORY:], *waves])  # type: ignore[misc]
-                if system
-                else RandomRanker(len(traits.vectors), chance[len(waves)])
-            )
-        )
+            learner.learn(simulation.rounds, draw(WAVES), state.parent)
+        simulation.play(ranker_after)
         _save(state, identity, simulation, learner)
     pd.DataFrame(simulation.measures())[:rounds].to_parquet(measures, index=False)
 
