@@ -20,9 +20,9 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
         texts = cells.categories.astype("str")
         is_risky = texts.str.match(r"[-+=@\t\r]") & ~texts.str.fullmatch(r"[-+][\d.]+")
         has_marks |= texts.str.contains(r'[,"\r\n]').any()
-        places, escaped = pd.factorize(texts.where(~is_risky, "'" + texts))
-        places = np.append(places, -1).astype(cells.codes.dtype)  # a missing cell's code is -1
-        table[name] = pd.Categorical.from_codes(places[cells.codes], escaped)
+        if is_risky.any():
+            escaped = np.append(texts.where(~is_risky, "'" + texts), None)  # code -1 is missing
+            table[name] = pd.Categorical(escaped)[cells.codes]
     with replacing(path) as partial:
         if len(table) < LONG:
             table.to_csv(partial, index=False, lineterminator="\n")
