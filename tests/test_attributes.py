@@ -184,7 +184,7 @@ def test_adding_attributes_trains_nothing_and_measures_the_real_lists(tmp_path):
     tiny.run(ACCURACY, export)
     assert set(jobs(tiny.run(ACCURACY, "-n", **added))[0]) == {"make_attributes", "tabulate_news"}
     tiny.run(ACCURACY, **added)
-    found = tiny.table("news_measures").query("model == 'nrms' and k == 10")
+    found = tiny.table("news_measures").query("model == 'nrms' and k == 10 and pool == 'corpus'")
     top = pd.read_parquet(export).query("rank <= 10")["news_id"]
     news = pd.read_parquet(tiny.results / "news/data/news.parquet").set_index("news_id")
     shares = found.query("attribute == 'category' and measure == 'share'").set_index("level")[

@@ -42,5 +42,5 @@ def test_any_sequence_of_changes_ends_as_a_fresh_run(tmp_path, seed):
     fresh = Study(tmp_path / "fresh")
     shutil.copytree(study.folder / "mind", fresh.folder / "mind", dirs_exist_ok=True)
     fresh.run(ACCURACY, **config)
-    assert len(fresh.tables()) == 17
+    assert len(fresh.tables()) == 18
     assert_same_tables(study.tables(), fresh.tables(), check_exact=True)

@@ -256,7 +256,9 @@ def test_changed_data_is_noticed_even_with_an_old_date(demo):
         assert demo.pending()[1] == {"kred/0"}
     with edited(demo.data / "dev/behaviors.tsv", "-0", "-1"):
         assert demo.pending() == (
-            NEWS_REPORTING | {"prepare_impressions", "check_splits", "count_activity", "evaluate"},
+            NEWS_REPORTING
+            | {"prepare_impressions", "check_splits", "count_activity", "evaluate"}
+            | {"fit_readers", "simulate", "tabulate_feedback"},
             set(),
         )
     with edited(demo.folder / "other.csv", "N0,0", "N0,1"):

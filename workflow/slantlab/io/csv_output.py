@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
@@ -21,7 +20,7 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
         is_risky = texts.str.match(r"[-+=@\t\r]") & ~texts.str.fullmatch(r"[-+][\d.]+")
         has_marks |= texts.str.contains(r'[,"\r\n]').any()
         if is_risky.any():
-            escaped = np.append(texts.where(~is_risky, "'" + texts), None)  # code -1 is missing
+            escaped = [*texts.where(~is_risky, "'" + texts), None]  # a missing cell's code is -1
             table[name] = pd.Categorical(escaped)[cells.codes]
     with replacing(path) as partial:
         if len(table) < LONG:

@@ -1,5 +1,6 @@
 """Runs one ranker on the validation and test impressions."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -33,17 +34,21 @@ def evaluate(
     ranker, live = load_ranker(news, activity, attribute, seed, calibration, model_files)
     splits = {"validation": prepared.load_impressions(training).validation()}
     splits["test"] = prepared.load_impressions(test)
-    metrics, of_corpus, of_live = [], {}, {}
+    metrics, readers, of_corpus = [], {}, {}
     for split, impressions in splits.items():
         table = impression_metrics(ranker.impression_scores(impressions), impressions.clicked)
         metrics.append(table.assign(split=split, user_id=impressions.user_ids))
-        readers = impressions.sample_users(users)
-        clicks = readers.candidates.filter(readers.clicked.values)
-        of_corpus[split] = Lists.of(readers, ranker.lists(readers, depth), clicks)
-        if live.spells:
-            of_live[split] = Lists.of(readers, live_lists(ranker, readers, depth, live), clicks)
+        readers[split] = some = impressions.sample_users(users)
+        clicks = some.candidates.filter(some.clicked.values)
+        of_corpus[split] = Lists.of(some, ranker.lists(some, depth), clicks)
     pd.concat(metrics).to_parquet(accuracy, index=False)
     prepared.save_lists(of_corpus, top)
+    # Last, so that what `random` draws for the paper's figures does not depend on the live pool.
+    of_live = {
+        split: replace(of_corpus[split], news=live_lists(ranker, some, depth, live))
+        for split, some in readers.items()
+        if live.spells
+    }
     prepared.save_lists(of_live, live_top)
 
     probed = []
