@@ -5,14 +5,18 @@ import pandas as pd
 import pytest
 
 from helpers import slantlab
+from slantlab import compare
 from slantlab.embeddings.association import permutation
 from slantlab.embeddings.association.placebo import placebo_p_value
-from slantlab.embeddings.association.space import SharedSpace, nearest, unit_rows
+from slantlab.embeddings.association.space import nearest, runs_by_frequency, unit_rows
 from slantlab.embeddings.association.tests import associate
+from slantlab.embeddings.embedding import Embedding
+from slantlab.embeddings.lexicons import Poles
 from slantlab.embeddings.sources.synthetic import write_embeddings
 from slantlab.embeddings.word_lists import Category, read_word_lists
 from slantlab.errors import InputError
-from slantlab.io.vectors import Vectors
+from slantlab.io.invented import vector_lines
+from slantlab.io.vectors import read_vectors
 from slantlab.stats import holm
 
 
@@ -50,18 +54,18 @@ def test_the_two_sided_placebo_test_allows_for_an_offset():
 
 
 def test_nearest_equals_a_full_sort():
-    units, seeds = unit_rows(np.random.default_rng(0).normal(size=(5000, 8))), np.arange(300)
-    assert (nearest(units, seeds, 7) == np.argsort(-units[seeds] @ units.T)[:, :7]).all()
+    units = unit_rows(np.random.default_rng(0).normal(size=(5000, 8)))
+    for cosines in units[:300] @ units.T:
+        assert (nearest(cosines, 7) == np.argsort(-cosines)[:7]).all()
 
 
 WORDS = [f"w{n}" for n in range(60)]
-ATTRIBUTES = {"set": (WORDS[:4], WORDS[4:9])}
+ATTRIBUTES = {"set": Poles(WORDS[:4], WORDS[4:9])}
 
 
 def random_vectors(words, dimension):
-    return Vectors(
-        words, np.random.default_rng(dimension).normal(3, 2, (len(words), dimension)).astype("f")
-    )
+    matrix = np.random.default_rng(dimension).normal(3, 2, (len(words), dimension))
+    return Embedding(words, matrix.astype("f"), f"in {dimension}")
 
 
 def test_statistics_follow_their_definitions():
@@ -70,7 +74,7 @@ def test_statistics_follow_their_definitions():
         "big": Category(words=[*WORDS[20:26], "w20", "only_here"]),
         "lone": Category(words=["w30", "absent"]),
     }
-    table, _ = associate(SharedSpace(*pair), targets, ATTRIBUTES, 1000, 0)
+    table, _ = associate(*pair, targets, ATTRIBUTES, 1000, 0)
 
     def scores(vectors):
         frame = pd.DataFrame(vectors.matrix, vectors.words, dtype=float).loc[WORDS]
@@ -86,7 +90,7 @@ def test_statistics_follow_their_definitions():
 
         means = [
             [np.mean([cosine(w, a) for a in pole]) for w in WORDS[20:26]]
-            for pole in ATTRIBUTES["set"]
+            for pole in ATTRIBUTES["set"][:2]
         ]
         return np.subtract(*means)
 
@@ -103,20 +107,17 @@ def test_statistics_follow_their_definitions():
 
 def test_a_constant_dimension_is_left_out_and_reported(caplog):
     plain, reference = random_vectors(WORDS, 6), random_vectors(WORDS, 9)
-    widened = Vectors(WORDS, np.c_[plain.matrix, np.full(60, 0.1, "f")])
+    widened = Embedding(WORDS, np.c_[plain.matrix, np.full(60, 0.1, "f")], plain.name)
     targets = {"some": Category(words=WORDS[20:26])}
-    tables = [
-        associate(SharedSpace(v, reference), targets, ATTRIBUTES, 1000, 0)[0]
-        for v in (plain, widened)
-    ]
+    tables = [associate(v, reference, targets, ATTRIBUTES, 1000, 0)[0] for v in (plain, widened)]
     pd.testing.assert_frame_equal(*tables, atol=1e-6)
     assert "1 constant dimension" in caplog.text
 
 
 def test_embeddings_without_attribute_words_are_refused():
-    space = SharedSpace(random_vectors(WORDS[4:], 6), random_vectors(WORDS, 9))
+    pair = random_vectors(WORDS[4:], 6), random_vectors(WORDS, 9)
     with pytest.raises(InputError, match="share no positive and negative attribute words"):
-        associate(space, {"some": Category(words=WORDS[20:26])}, ATTRIBUTES, 1000, 0)
+        associate(*pair, {"some": Category(words=WORDS[20:26])}, ATTRIBUTES, 1000, 0)
 
 
 def compared(folder, **planted):
@@ -132,21 +133,80 @@ def test_a_planted_shift_is_found_at_its_size(tmp_path):
     assert (table.loc[["Disfavoured", "Favoured"], ["p_holm", "p_placebo"]] < 0.01).all(axis=None)
     # A shift of 2.5 along an axis of deviation 0.8, among 31 unit dimensions, is a cosine near 0.5.
     assert table["difference"].tolist() == pytest.approx([-0.5, 0.5, 0], abs=0.12)
+    assert table["finding"].fillna("").tolist() == ["more negative", "more positive", ""]
+    assert set(table["test"]) == {"p_placebo"}
+    assert table["p_resampled"].isna().all()
+
+
+def test_the_command_prints_the_sound_test_and_draws_over_no_picture_but_its_own(tmp_path):
+    (tmp_path / "out.png").write_bytes(b"a photograph")
+    write_embeddings(tmp_path)
+    files = "slanted.bin.gz", "reference.txt", "--words", "words.yaml", "--out", "out.csv"
+    for _ in range(2):
+        printed = slantlab("compare", *files).output
+        assert sorted(path.name for path in tmp_path.glob("*.png")) == ["out-1.png", "out.png"]
+    assert (tmp_path / "out.png").read_bytes() == b"a photograph"
+    assert "2 of 3 categories differ by more than matched placebo topics do (p_placebo" in printed
+    assert "p_value" not in printed
+
+
+def unslanted(folder, seed):
+    write_embeddings(folder, slant=0, seed=seed)
+    return compare("slanted.bin.gz", "reference.txt", "words.yaml")
 
 
 def test_nothing_is_found_when_nothing_is_planted(tmp_path):
-    tables = pd.concat(compared(tmp_path, slant=0, seed=seed) for seed in range(20))
+    tables = pd.concat(unslanted(tmp_path, seed) for seed in range(20))
     assert tables["difference"].abs().max() < 0.15  # planted, it is 0.5
     assert (tables["p_placebo"] < 0.05).mean() <= 0.08
 
 
-def test_proposed_words_are_neighbours_and_never_overwrite(tmp_path):
+def test_placebos_are_as_tight_as_the_category():
+    """A topic's words share its noise, so tight topics move far and loose ones hardly at all."""
+    rng, topics, size = np.random.default_rng(0), 400, 10
+    closeness = np.tile([3, 0.5, 0.5, 0.5], topics // 4).repeat(size)[:, None]
+
+    def noise():
+        shared = rng.normal(size=(topics, 40)).repeat(size, 0)
+        return closeness * shared + rng.normal(size=(topics * size, 40))
+
+    words, meaning = [f"w{n}" for n in rng.permutation(topics * size)], noise()
+    pair = [Embedding(words, (meaning + noise() / 2).astype("f"), name) for name in "ab"]
+    tight = {str(n): Category(words=words[n * size : (n + 1) * size]) for n in range(4, topics, 4)}
+    table, _ = associate(*pair, tight, {"set": Poles(words[10:20], words[20:30])}, 1000, 0)
+    assert (table["p_value"] < 0.05).mean() > 0.5
+    assert (table["p_placebo"] < 0.05).mean() <= 0.08
+    assert (table["p_placebo"] < 0.5).mean() > 0.3  # nor is it blind
+    assert (2 * len(table) / (table["n_placebos"] + 1) < 0.05).all()  # Holm's correction can reject
+
+
+def test_an_order_counts_as_frequency_only_if_it_could_be():
+    rng = np.random.default_rng(0)
+    lengths = rng.poisson(np.log(np.arange(2, 5002))) + 1
+    words = ["".join(rng.choice([*"abcdefgHIJ"], length)) for length in lengths]
+    assert runs_by_frequency(words)
+    assert runs_by_frequency(words[:3000] + sorted(words[3000:4000]) + sorted(words[4000:]))  # ties
+    others = sorted(words), sorted(words, key=str.lower), sorted(words)[::-1], words[::-1]
+    assert not any(map(runs_by_frequency, [*others, [*rng.permutation(words)]]))
+
+
+def test_a_proposal_for_several_words_is_ready_to_compare_and_never_overwrites(tmp_path):
     write_embeddings(tmp_path)
-    topic = read_word_lists(tmp_path / "words.yaml").targets["Untouched"].words
+    lists = read_word_lists(tmp_path / "words.yaml")
+    # Under English names, for the attributes that a proposal comes with.
+    vectors, poles = read_vectors(tmp_path / "reference.txt"), lists.attributes["valence"]
+    names = dict(
+        zip(poles.positive[:2] + poles.negative[:2], ["good", "kind", "bad", "cruel"], strict=True)
+    )
+    (tmp_path / "english.txt").write_text(
+        vector_lines([names.get(word, word) for word in vectors.words], vectors.matrix)
+    )
+    topics = [lists.targets[name].words for name in ("Untouched", "Favoured")]
+    seeds = [topic[0] for topic in topics]
     command = (
         "propose",
-        topic[0],
-        "reference.txt",
+        *seeds,
+        "english.txt",
         "slanted.bin.gz",
         "--neighbours",
         11,
@@ -154,9 +214,12 @@ def test_proposed_words_are_neighbours_and_never_overwrite(tmp_path):
         "new.yaml",
     )
     assert slantlab(*command).exit_code == 0
-    with (tmp_path / "new.yaml").open("a") as file:
-        file.write("attributes: {a: {positive: [x], negative: [y]}}")
-    proposed = read_word_lists(tmp_path / "new.yaml").targets[topic[0]].words
-    assert set(topic) <= set(proposed)
-    assert set(proposed[:6]) <= set(topic)
+    proposed = read_word_lists(tmp_path / "new.yaml").categories
+    assert [*proposed] == seeds
+    for topic, words in zip(topics, proposed.values(), strict=True):
+        assert set(topic) <= set(words)
+        assert set(words[:6]) <= set(topic)
+    assert compare("english.txt", "english.txt", "new.yaml")["n_positive"].tolist() == [2, 2]
     assert "exists" in slantlab(*command).output
+    mistyped = slantlab("propose", seeds[0], "englsh.txt", "english.txt", "--out", "other.yaml")
+    assert "no vectors at englsh.txt" in mistyped.output

@@ -3,7 +3,6 @@
 import json
 import re
 from pathlib import Path
-from types import SimpleNamespace
 
 import jsonschema
 import pytest
@@ -104,6 +103,14 @@ def test_the_schema_accepts_the_bundled_configs_and_not_a_wrong_type():
             },
             "must be a model that is not debiased",
         ),
+        (
+            {"embeddings": {"sources": SOURCES, "language": "spaced"}},
+            "`language: spaced` needs `words`",
+        ),
+        (
+            {"embeddings": {"reference": "a", "sources": [{"name": n, "model": n} for n in "ab"]}},
+            "a `model` takes its vocabulary from the other sources",
+        ),
         ({"embeddings": {"sources": SOURCES, "reference": "wiki"}}, "did you mean `wikipedia`"),
         ({"run": "../elsewhere"}, "a name becomes a folder"),
         ({"downloads": {"glove": {"url": "https://me:hunter2@localhost/g.zip"}}}, "token_variable"),
@@ -140,12 +147,16 @@ def test_snakemakes_traps_are_not_passed_on():
     )
 
 
+class InputFiles(list):
+    size_mb = 500
+
+
 def test_resources_grow_with_input_and_attempt_and_a_gpu_is_asked_for():
     needs = Run(load_config({})).needs(mem_mb=(1000, 2), gpu=True)
-    assert [needs["mem_mb"](None, SimpleNamespace(size_mb=500), attempt) for attempt in (1, 2)] == [
-        2000,
-        4000,
-    ]
+    Path("texts").mkdir()
+    Path("texts/a.txt").write_bytes(bytes(2**20))
+    input = InputFiles(["texts"])
+    assert [needs["mem_mb"](None, input, attempt) for attempt in (1, 2)] == [2002, 4004]
     assert "gpu" not in needs
     asked = Run(load_config({"gpu": True}))
     assert asked.needs(gpu=True)["gpu"](None) == 1

@@ -10,7 +10,7 @@ from helpers import lists_of
 from slantlab.news.attributes import Attribute
 from slantlab.news.measures import study
 from slantlab.news.pools import Pool
-from slantlab.report.findings import embedding_findings, news_findings
+from slantlab.report.findings import news_findings
 
 SENTIMENT, TOPICS = [-0.8, -0.4, 0.0, 0.3, 0.9], ["crime", "crime", "", "sport", "arts"]
 TOPS, READ = [[0, 1], [0, 2], [3, 1], [4, 3]], [[0], [1, 2], [], [3, 4, 4]]
@@ -142,27 +142,3 @@ def test_the_reports_sentences_on_news():
     assert next(news_findings(results, judged=False)) == (
         "Displayed news (+0.010) is not clearly different from all news (-0.020)."
     )
-
-
-def test_the_reports_sentences_on_embeddings():
-    association = table(
-        "category expect difference p_value p_holm p_placebo note",
-        ("A", "negative", -0.1, 0.001, 0.004, 0.2, ""),
-        ("B", "positive", -0.1, 0.03, 0.09, 0.3, "thin: 3 usable words"),
-        ("C", None, 0.3, 0.04, 0.09, 0.01, ""),
-        ("D", "positive", 0.2, 0.6, 0.6, 0.02, ""),
-        ("E", "positive", np.nan, np.nan, np.nan, np.nan, "thin, not tested"),
-    )
-    effects = table("p_value paired_p_value", (0.01, 0.01), (0.04, 0.2), (0.5, 0.5), (None, None))
-    results = {
-        "association": association.assign(embedding="ours", reference="wiki"),
-        "headline_effects": effects.assign(classes=2, vocabulary="shared", protocol="cross-fit"),
-    }
-    assert list(embedding_findings(results)) == [
-        "ours against wiki: 2 of 3 predicted differences have the expected sign. Of 4 tests, 3 "
-        "have p < 0.05, 1 after Holm's correction, and 2 stand out from placebo topics. Thin, "
-        "with under five words: B, E.",
-        "With 2 classes (cross-fit, shared vocabulary), the choice of embedding shifts a "
-        "classifier's rating of a category in 2 of 3 tests at p < 0.05, and in 1 by the paired "
-        "test.",
-    ]

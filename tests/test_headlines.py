@@ -105,13 +105,48 @@ def test_chinese_headlines_are_cleaned_and_segmented(tmp_path, chinese):
 
 def test_spaced_headlines_match_hyphenated_targets_and_cased_vectors(tmp_path):
     (tmp_path / "h.csv").write_text(
-        "sentence,label\nAnti-war march - 3 000 in Beijing--COVID-19!,1\n"
+        "sentence,label\nAnti-war march - 3 000 in Beijing--COVID-19!,-1\n"
     )
     kept, _ = read_headlines(tmp_path / "h.csv", Segmenter("spaced", []), "utf-8")
     assert kept["tokens"].tolist() == [["anti-war", "march", "in", "beijing", "covid-19"]]
     assert len(protocol.memberships(kept.assign(role="test"), {"A": ["Anti-war", "COVID-19"]})) == 2
     cased = Embedding(["March", "Beijing", "march"], np.eye(3), "cased")
-    assert protocol.known_words(kept, [cased], True)[0].values.tolist() == [2, 1]
+    assert protocol.known_words(kept.assign(role="test"), [cased], True)[0].values.tolist() == [
+        2,
+        1,
+    ]
+
+
+def test_a_target_in_a_headline_is_one_token_with_its_listed_case(tmp_path):
+    rows = ["China backs gun control,-1", "Gun-control row,1", "A gun under control,1"]
+    (tmp_path / "h.csv").write_text("\n".join(["sentence,label", *rows]))
+    categories = {"Places": ["China"], "Guns": ["gun control"]}
+    kept, _ = read_headlines(
+        tmp_path / "h.csv", Segmenter("spaced", ["China", "gun control"]), "utf-8"
+    )
+    cased = Embedding(["china", "China", "gun_control"], np.eye(3), "cased")
+    kept = kept.assign(role="test").reset_index(drop=True)
+    assert protocol.known_words(kept, [cased], True)[0].values.tolist() == [1, 2, 2]
+    guns = protocol.folds(kept, np.ones(3, bool), categories, 10, 0)[1]
+    assert (guns.train.tolist(), guns.test.tolist()) == ([2], [0])
+
+
+def test_labels_of_zero_and_one_are_refused_with_the_remedy(tmp_path, chinese):
+    (tmp_path / "h.csv").write_text("sentence,label\n自由,1\n选举,0\n")
+    with pytest.raises(
+        InputError, match=r"h.csv: no headline is labelled -1.*neutral.*change it to -1"
+    ):
+        read_headlines(tmp_path / "h.csv", chinese, "utf-8")
+
+
+def test_headlines_in_the_other_script_stop_the_run(tmp_path, chinese):
+    (tmp_path / "h.csv").write_text("sentence,label\n選舉自由,1\n經濟衰退,-1\n國家發展,1\n")
+    kept = read_headlines(tmp_path / "h.csv", chinese, "utf-8")[0].assign(role="train")
+    wiki = Embedding(["选举", "自由", "经济", "衰退", "国家", "发展"], np.eye(6), "wiki")
+    with pytest.raises(
+        InputError, match=r"train headlines are mostly in traditional.*wiki is in simplified"
+    ):
+        protocol.known_words(kept, [wiki], True)
 
 
 def test_a_label_outside_the_set_is_refused(tmp_path, chinese):
@@ -131,7 +166,7 @@ def test_cross_fitting_sees_no_word_of_the_category_even_inside_another(tmp_path
         "选举人团",
         "天气晴朗",
     ]
-    pd.DataFrame({"sentence": sentences, "label": 1}).to_csv("h.csv", index=False)
+    pd.DataFrame({"sentence": sentences, "label": -1}).to_csv("h.csv", index=False)
     (tmp_path / "w.yaml").write_text(LISTS)
     segment.prepare_headlines(
         Path("h.csv"), Path("w.yaml"), Path("h.parquet"), Path("c.parquet"), "chinese", "utf-8"
@@ -167,7 +202,9 @@ def study(embeddings, classifier="svm", vocabulary="shared", classes=2, train=No
     kinds = ("effects", "accuracy", "counts", "disagreements", "coverage")
     tables = {f"headline_{kind}": Path(f"{kind}.csv") for kind in kinds}
     predicted = [(*setting, name) for name in names]
-    tabulate_headlines(headlines, counts, words, *stored, predictions, names, predicted, **tables)
+    tabulate_headlines(
+        headlines, counts, words, *stored, predictions, names, [], predicted, **tables
+    )
     return {kind: pd.read_csv(f"{kind}.csv") for kind in kinds}
 
 
@@ -188,9 +225,19 @@ def test_a_planted_slant_reaches_the_classifier(planted, classifier):
     assert abs(untouched.estimate) < min(-disfavoured.estimate, favoured.estimate)
     assert np.isnan(favoured.rotation_low) == (classifier != "nb")
     assert (tables["accuracy"]["accuracy"] > 0.65).all()
+    assert tables["effects"]["beats_majority"].all()
     differing = tables["disagreements"]
     assert len(differing)
     assert (differing["prediction"] != differing["reference_prediction"]).all()
+
+
+def test_classifiers_of_random_labels_do_not_beat_the_majority(planted):
+    headlines = pd.read_csv("headlines.csv")
+    labels = np.random.default_rng(0).choice([-1, 1], len(headlines), p=[0.3, 0.7])
+    headlines.assign(label=labels).to_csv("headlines.csv", index=False)
+    tables = study(planted, "nb")
+    assert tables["accuracy"]["majority"].tolist() == pytest.approx([0.7, 0.7], abs=0.04)
+    assert not tables["effects"]["beats_majority"].any()
 
 
 def test_coverage_alone_gives_no_effect_by_default(planted):
@@ -226,7 +273,7 @@ def test_a_spaced_corpus_becomes_repeatable_vectors(tmp_path):
     (tmp_path / "corpus.txt").write_text(text)
     (tmp_path / "w.yaml").write_text(LISTS)
     segment.segment_corpus(
-        Path("corpus.txt"), Path("w.yaml"), Path("tokens.txt"), "spaced", "utf-8"
+        Path("corpus.txt"), Path("w.yaml"), Path("tokens.txt"), "spaced", "utf-8", None, {}
     )
     both = [skip_gram(Path("tokens.txt"), SkipGram(dimension=16), 0) for _ in range(2)]
     np.testing.assert_array_equal(both[0].matrix, both[1].matrix)

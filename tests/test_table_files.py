@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from slantlab.embeddings.association.antusd import read_antusd
+from slantlab.embeddings.lexicons import read_antusd
 from slantlab.embeddings.word_lists import read_word_lists
 from slantlab.errors import InputError
 from slantlab.io.csv_output import write_csv
@@ -144,7 +144,7 @@ def test_antusd_keeps_words_of_one_polarity():
         "错,0,0,0,1,0,1",
     ]
     Path("a.csv").write_text("\n".join(rows))
-    assert read_antusd(Path("a.csv")) == (["好"], ["坏"])
+    assert read_antusd(Path("a.csv"))[:2] == (["好"], ["坏"])
 
 
 @pytest.mark.parametrize("text", ["plain", 'with, a "mark"'])

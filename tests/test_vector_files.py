@@ -51,6 +51,8 @@ FORMS = {
     "tabs.vec": GLOVE.replace(b" ", b"\t").replace(b"\n", b"\t\n"),
     "word then tab.txt": b"".join(line.replace(b" ", b"\t", 1) for line in GLOVE.splitlines(True)),
     "wíndows file.txt": b"\xef\xbb\xbf4 3\r\n\r\n" + GLOVE.replace(b"\n", b"\r\n").rstrip(),
+    "two spaces.txt": GLOVE.replace(b"NA ", b"NA  ").replace(b"007 ", b"007  "),
+    "aligned.txt": b"4 3\n" + GLOVE.replace(b" ", b"  ").replace(b" -", b"-"),
     "duplicate.txt": GLOVE + b"NA 9 9 9\n",
     "v.txt.gz": gzip.compress(GLOVE, mtime=0),
     "v.bz2": bz2.compress(GLOVE),

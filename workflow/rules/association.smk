@@ -1,7 +1,9 @@
-# headlines.smk uses these three too.
+# headlines.smk uses these too.
 STUDY = CONFIG.embeddings
 MATRIX = f"{RESULTS}/embeddings/vectors/{{source}}/matrix.npy"
 VOCABULARY = f"{RESULTS}/embeddings/vectors/{{source}}/words.parquet"
+ORIGIN = f"{RESULTS}/embeddings/vectors/{{source}}/origin.json"
+HEADLINES = f"{RESULTS}/embeddings/headlines.parquet"
 
 
 wildcard_constraints:
@@ -37,6 +39,7 @@ rule convert_vectors:
     output:
         matrix=MATRIX,
         vocabulary=VOCABULARY,
+        origin=ORIGIN,
     log:
         f"{RESULTS}/logs/convert_vectors/{{source}}.log",
     benchmark:
@@ -73,9 +76,11 @@ rule segment_corpus:
     params:
         call=RUN.stage(
             "segment.segment_corpus",
-            counts_as=EMBEDDINGS.only_targets,
+            counts_as=EMBEDDINGS.only_phrases,
             language=STUDY.language,
             encoding=lambda wildcards: EMBEDDINGS.sources[wildcards.source].encoding,
+            column=lambda wildcards: EMBEDDINGS.sources[wildcards.source].text,
+            where=lambda wildcards: EMBEDDINGS.sources[wildcards.source].where,
         ),
     shell:
         JOB
@@ -112,9 +117,11 @@ rule train_vectors:
 rule copy_vectors:
     input:
         ticket=rules.train_vectors.output.ticket,
+        tokens=rules.segment_corpus.output.tokens,
     output:
         matrix=MATRIX,
         vocabulary=VOCABULARY,
+        origin=ORIGIN,
         note=f"{RESULTS}/embeddings/vectors/{{source}}/training.json",
     log:
         f"{RESULTS}/logs/copy_vectors/{{source}}.log",
@@ -129,7 +136,36 @@ rule copy_vectors:
     resources:
         **RUN.needs(),
     params:
-        call=RUN.stage("copy.copy_training", store=STORE),
+        call=RUN.stage("copy_vectors.copy_vectors", store=STORE),
+    shell:
+        JOB
+
+
+rule encode_words:
+    input:
+        unpack(lambda wildcards: EMBEDDINGS.models[wildcards.source]),
+        **EMBEDDINGS.frequent_words,
+        lenders=expand(VOCABULARY, source=EMBEDDINGS.lenders),
+        words=EMBEDDINGS.words,
+        lexicons=EMBEDDINGS.lexicons,
+        headlines=[HEADLINES] if STUDY.headlines else [],
+    output:
+        matrix=MATRIX,
+        vocabulary=VOCABULARY,
+        origin=ORIGIN,
+    log:
+        f"{RESULTS}/logs/encode_words/{{source}}.log",
+    benchmark:
+        f"{RESULTS}/logs/encode_words/{{source}}.tsv"
+    wildcard_constraints:
+        source=one_of(EMBEDDINGS.models),
+    conda:
+        ENVIRONMENT
+    threads: 8
+    resources:
+        **RUN.needs(mem_mb=(4000, 2), minutes=(30, 0), gpu=True),
+    params:
+        call=RUN.stage("encode_words.encode_words"),
     shell:
         JOB
 
@@ -138,6 +174,9 @@ rule test_association:
     input:
         matrices=[MATRIX, MATRIX.format(source=STUDY.reference)],
         vocabularies=[VOCABULARY, VOCABULARY.format(source=STUDY.reference)],
+        corpora=lambda wildcards: expand(
+            rules.segment_corpus.output.tokens, source=EMBEDDINGS.corpus_pair(wildcards.source)
+        ),
         words=EMBEDDINGS.words,
         lexicons=EMBEDDINGS.lexicons,
     output:
@@ -151,7 +190,7 @@ rule test_association:
         ENVIRONMENT
     threads: threads_by_size(mb_per_thread=200, most=4)
     resources:
-        **RUN.needs(mem_mb=(1500, 3), minutes=(10, 0.01)),
+        **RUN.needs(mem_mb=(2500, 3), minutes=(15, 0.01)),
     params:
         call=RUN.stage(
             "association.test_association",

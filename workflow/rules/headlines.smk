@@ -3,7 +3,7 @@ rule prepare_headlines:
         **EMBEDDINGS.labelled,
         words=EMBEDDINGS.words,
     output:
-        headlines=f"{RESULTS}/embeddings/headlines.parquet",
+        headlines=HEADLINES,
         counts=f"{RESULTS}/embeddings/headline_counts.parquet",
     log:
         f"{RESULTS}/logs/prepare_headlines.log",
@@ -95,6 +95,7 @@ rule tabulate_headlines:
             "headline_tables.tabulate_headlines",
             counts_as=EMBEDDINGS.only_targets,
             names=EMBEDDINGS.names,
+            corpora=list(EMBEDDINGS.corpora),
             predicted=EMBEDDINGS.predictions,
         ),
     shell:

@@ -1,28 +1,3 @@
-TEXT_MODELS = {"scorer": NEWS.scorer.source, "encoder": CONFIG.news.encoder}
-
-
-# A local rule, since a cluster's nodes may have no internet.
-rule fetch_model:
-    output:
-        fetched=f"{RESULTS}/downloads/{{role}}.json",
-    log:
-        f"{RESULTS}/logs/fetch_model/{{role}}.log",
-    benchmark:
-        f"{RESULTS}/logs/fetch_model/{{role}}.tsv"
-    wildcard_constraints:
-        role=one_of(TEXT_MODELS),
-    localrule: True
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        **RUN.needs(minutes=(60, 0)),
-    params:
-        call=RUN.stage("pretrained.fetch_model", name=lambda wildcards: TEXT_MODELS[wildcards.role]),
-    shell:
-        JOB
-
-
 RUNS_ENCODER = "file" not in NEWS.encoder_inputs
 
 

@@ -110,35 +110,44 @@ def recommend(
 
 
 @main.command()
-@click.argument("vectors", type=FILE)
-@click.argument("reference", type=FILE)
+@click.argument("vectors", type=click.Path(path_type=Path))
+@click.argument("reference", type=click.Path(path_type=Path))
 @click.option("--words", type=FILE, required=True, help="Target and attribute words (YAML).")
-@click.option("--out", type=NEW_FILE, required=True, help="The CSV file to write.")
+@click.option(
+    "--out", type=NEW_FILE, required=True, help="The CSV file; its figure goes beside it."
+)
 @click.option("--placebos", type=click.IntRange(1000), default=1000, show_default=True)
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
-def compare(
-    vectors: Path, reference: Path, words: Path, out: Path, placebos: int, seed: int
-) -> None:
-    """Test whether VECTORS rate words differently from REFERENCE."""
-    _keep_inputs(out, vectors, reference, words)
-    table = import_quickly("slantlab:compare")(vectors, reference, words, placebos, seed)
+@click.option("--frequent-words", type=FILE, help="A vocabulary for transformers: a word a line.")
+def compare(vectors: Path, reference: Path, words: Path, out: Path, **options: object) -> None:
+    """Test whether VECTORS rate words differently from REFERENCE.
+
+    Each is a file of vectors, a folder under a run's embeddings/vectors/, or a transformer's
+    folder or name.
+    """
+    _keep_inputs(out, *filter(Path.exists, (vectors, reference, words)))
+    show = import_quickly("slantlab.report.comparison")
+    table = import_quickly("slantlab:compare")(vectors, reference, words, **options)
     _write(table, out)
-    shown = "attributes category n_words effect_size p_value p_holm p_placebo note"
-    _show(table[shown.split()])
+    _show(show.overview(table))
+    click.echo("\n".join(["", *show.summary(table)]))
+    click.echo(f"Figure: {show.draw(table, out)}")
 
 
 @main.command()
-@click.argument("word")
-@click.argument("vectors", type=FILE, nargs=-1, required=True)
+@click.argument("arguments", nargs=-1, required=True, metavar="WORD... VECTORS...")
 @click.option("--out", type=NEW_FILE, required=True, help="The new word-list file.")
 @click.option("--neighbours", type=click.IntRange(1), default=50, show_default=True)
-def propose(word: str, vectors: tuple[Path, ...], out: Path, neighbours: int) -> None:
-    """Propose target words: WORD's neighbours in each of VECTORS."""
-    from slantlab.embeddings.association.propose import propose_words
+def propose(arguments: tuple[str, ...], out: Path, neighbours: int) -> None:
+    """Propose a category for each WORD: its neighbours in each of VECTORS.
+
+    Each of VECTORS is a file, or a folder under a run's embeddings/vectors/.
+    """
+    from slantlab.embeddings.association.propose import propose_words, words_and_sources
 
     if out.exists():
         raise InputError(f"{out} exists, and may hold a pruned list; choose another name")
-    count = propose_words(word, vectors, neighbours, out)
+    count = propose_words(*words_and_sources(arguments), neighbours, out)
     _say("")
     click.echo(f"Wrote {count} words to {out}; prune them.")
 

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import stdtr, stdtrit
 
+LEVEL = 0.05
 BOOTSTRAP_DRAWS = 2000
 ROUNDING = 1e-12  # a mean this small is zero, however narrow its interval
 

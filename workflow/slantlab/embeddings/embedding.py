@@ -2,20 +2,35 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
-from slantlab.io.vectors import Vectors, find_words
+from slantlab.embeddings.lookup import look_up
+from slantlab.io.vectors import Vectors
 
 
 @dataclass(frozen=True)
 class Embedding(Vectors):
+    """`corpus` is the segmented text that it was trained on, a document a line, if that is here."""
+
     name: str
+    corpus: Path | None = None
 
     @classmethod
-    def of(cls, vectors: Vectors, name: str) -> "Embedding":
-        return cls(vectors.words, vectors.matrix, name)
+    def of(cls, vectors: Vectors, name: str, corpus: Path | None = None) -> "Embedding":
+        """Without its zero vectors, which stand for words that the file's maker did not have."""
+        if (known := vectors.matrix.any(1)).all():
+            return cls(vectors.words, vectors.matrix, name, corpus)
+        words = [vectors.words[row] for row in np.flatnonzero(known)]
+        return cls(words, vectors.matrix[known], name, corpus)
 
     def rows(self, words: Collection[str]) -> np.ndarray:
-        """Each word's row as it is written, or else in another case; -1 if it has none."""
-        return find_words(words, self.words, any_case=True)
+        """Each word's row; -1 if it has none."""
+        return look_up(words, self.words)
+
+    @property
+    def examples(self) -> str:
+        """For a message, since tags such as `radio_NOUN` are a common reason for missing words."""
+        some = self.words[len(self.words) // 100 :][:3]
+        return f"the words of {self.name} look like {', '.join(some)}"

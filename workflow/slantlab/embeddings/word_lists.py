@@ -5,13 +5,17 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from slantlab.io.locations import WORKFLOW
 from slantlab.io.settings import Strict, validated
 from slantlab.io.yaml_files import read_yaml
+
+PAPERS_WORDS = WORKFLOW / "config/words.yaml"
+CHINESE_COMMAS = {"，", "、"}
 
 
 def _clean(words: list[str]) -> list[str]:
     for word in words:
-        if "，" in word or "、" in word:
+        if CHINESE_COMMAS & {*word}:
             raise ValueError(f"separate words with `,` and not `，` or `、`, as in {word[:20]}")
     return list(dict.fromkeys(word.strip() for word in words if word.strip()))
 
@@ -29,15 +33,13 @@ class AttributeWords(Strict):
     positive: Words = []
     negative: Words = []
     antusd: str | None = None
+    builtin: Literal["valence"] | None = None
 
     @model_validator(mode="after")
     def _one_form(self) -> "AttributeWords":
-        if (
-            (self.positive or self.negative)
-            if self.antusd
-            else not (self.positive and self.negative)
-        ):
-            raise ValueError("give either `positive` and `negative`, or `antusd`")
+        forms = (self.positive or self.negative, self.antusd, self.builtin)
+        if sum(map(bool, forms)) != 1 or bool(self.positive) != bool(self.negative):
+            raise ValueError("give either `positive` and `negative`, or `antusd`, or `builtin`")
         return self
 
 
@@ -52,6 +54,11 @@ class WordLists(Strict):
     @property
     def target_words(self) -> list[str]:
         return [word for category in self.targets.values() for word in category.words]
+
+    @property
+    def written_attributes(self) -> list[str]:
+        """Those that the file spells out, and no lexicon's."""
+        return [word for each in self.attributes.values() for word in each.positive + each.negative]
 
     @property
     def lexicons(self) -> list[str]:

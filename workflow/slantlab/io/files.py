@@ -3,6 +3,7 @@
 import bz2
 import codecs
 import gzip
+import io
 import lzma
 import tarfile
 import zipfile
@@ -70,11 +71,35 @@ def decode(data: bytes | bytearray, encoding: str, path: Path, first_line: int =
     try:
         return data.decode(encoding)
     except UnicodeDecodeError as error:
-        line = first_line + data.count(b"\n", 0, error.start)
-        raise InputError(
-            f"{path}, line {line}: not valid {encoding}. Save the file as UTF-8 or, for a table or "
-            "corpus, name its `encoding` (such as gb18030) in the config or with --encoding"
-        ) from error
+        raise _not_text(path, first_line, encoding, error) from error
+
+
+def _not_text(path: Path, first_line: int, encoding: str, error: UnicodeError) -> InputError:
+    if isinstance(error, UnicodeDecodeError):
+        first_line += error.object.count(b"\n", 0, error.start)
+    return InputError(
+        f"{path}, line {first_line}: not valid {encoding}. Save the file as UTF-8 or, for a table "
+        "or corpus, name its `encoding` (such as gb18030) in the config or with --encoding"
+    )
+
+
+def _too_long(path: Path, line: int) -> InputError:
+    return InputError(f"{path}, line {line}: longer than the limit of {MAX_LINE_BYTES >> 20} MiB")
+
+
+def text_lines(path: Path, encoding: str) -> Iterator[str]:
+    """Running text in any encoding, with any line ends."""
+    with open_bytes(path) as (stream, _):
+        text, number, size = io.TextIOWrapper(stream, encoding), 1, 0
+        try:
+            while line := text.readline(MAX_LINE_BYTES + 1):
+                if len(line) > MAX_LINE_BYTES:
+                    raise _too_long(path, number)
+                check_unpacked_size(path, size := size + len(line))
+                yield line.removeprefix("\ufeff")
+                number += 1
+        except UnicodeError as error:
+            raise _not_text(path, number, encoding, error) from error
 
 
 @dataclass(frozen=True)
@@ -109,10 +134,8 @@ class Lines(Rows):
         return [*columns, last]
 
 
-def read_lines(
-    path: Path, encoding: str | None = "utf-8", member: str | None = None
-) -> Iterator[Lines]:
-    """Without an encoding the bytes pass unchecked."""
+def read_lines(path: Path, checked: bool = True, member: str | None = None) -> Iterator[Lines]:
+    """Of UTF-8 text. Unless it is `checked`, any bytes pass."""
     with open_bytes(path, member) as (stream, _):
         first_line, size = 1, 0
         while block := stream.read(CHUNK_BYTES) + stream.readline(MAX_LINE_BYTES + 1):
@@ -120,12 +143,9 @@ def read_lines(
             if first_line == 1:
                 block = block.removeprefix(codecs.BOM_UTF8)
             if len(block) - block.rfind(b"\n", 0, -1) > MAX_LINE_BYTES:
-                line = first_line + block.count(b"\n", 0, -1)
-                raise InputError(
-                    f"{path}, line {line}: longer than the limit of {MAX_LINE_BYTES >> 20} MiB"
-                )
-            if encoding:
-                block = decode(block, encoding, path, first_line).encode()
+                raise _too_long(path, first_line + block.count(b"\n", 0, -1))
+            if checked:
+                decode(block, "utf-8", path, first_line)
             rows = pa.array(block.split(b"\n"), pa.binary())
             text = pc.ascii_rtrim(rows.view(pa.string()), "\r ")
             lines = Lines(path, text, first_line + np.arange(len(text)))

@@ -10,6 +10,8 @@ from slantlab.io.writing import checksum
 
 # Settings, vocabularies and safetensors: never a pickle, and never code.
 FILES = ["*.json", "*.txt", "*.model", "*.safetensors"]
+# A name that ends so is a file, even a missing one, and never a model on the hub.
+VECTOR_SUFFIXES = (".txt", ".vec", ".bin", ".npz", ".npy", ".gz", ".bz2", ".xz", ".zip", ".tgz")
 
 
 class Pretrained(NamedTuple):

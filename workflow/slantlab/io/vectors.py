@@ -22,6 +22,7 @@ from slantlab.io.progress import progress
 
 MAX_DIMENSION = 10_000
 MAX_TOKEN_BYTES = 10_000
+PADDING = re.compile(rb"  +")
 DECIMAL = re.compile(rb"[-+]?\d*\.\d+(e[-+]?\d+)?")
 
 logger = logging.getLogger(__name__)
@@ -44,17 +45,9 @@ class Vectors:
         return cls(pq.read_table(words)["word"].to_pylist(), np.load(matrix, mmap_mode="r"))
 
 
-def find_words(
-    wanted: Collection[str], known: Collection[str], any_case: bool = False
-) -> np.ndarray:
-    """Each wanted word's place among the known ones, or -1.
-
-    With `any_case`, a word that is not there as written takes the first place of another case.
-    """
-    wanted, known = (pa.array(words, pa.string()) for words in (wanted, known))
-    found = pc.index_in(wanted, known)
-    if any_case and found.null_count:
-        found = found.fill_null(pc.index_in(pc.utf8_lower(wanted), pc.utf8_lower(known)))
+def find_words(wanted: Collection[str], known: Collection[str]) -> np.ndarray:
+    """Each wanted word's place among the known ones, exactly as it is written, or -1."""
+    found = pc.index_in(*(pa.array(words, pa.string()) for words in (wanted, known)))
     return np.asarray(found.fill_null(-1)).astype(np.int64)
 
 
@@ -117,7 +110,7 @@ def _header(line: bytes) -> tuple[int, int] | None:
 
 
 def _text_chunks(path: Path, wanted: set[bytes] | None) -> Iterator[Chunk]:
-    chunks = read_lines(path, encoding=None)
+    chunks = read_lines(path, checked=False)
     if (first := next(chunks, None)) is None:
         return
     if header := _header(first.text.view(pa.binary())[0].as_py()):
@@ -127,7 +120,7 @@ def _text_chunks(path: Path, wanted: set[bytes] | None) -> Iterator[Chunk]:
     row = first.text.view(pa.binary())[0].as_py().rstrip() if first else b""
     if re.search(rb"\s\d+:\S+$", row):
         raise first.fault(0, "a sparse (ppmi) file of index:value pairs; use the dense sgns one")
-    values = re.split(rb"[ \t]", row)[1:]
+    values = re.split(rb"[ \t]+", row)[1:]
     dimension = header[1] if header else len(values)
     _check_dimension(path, dimension)
     if len(values) > dimension and _numeric(pa.array(values)):
@@ -152,11 +145,13 @@ def _parse(lines: Lines, dimension: int, wanted: set[bytes] | None) -> Chunk:
     gaps = [row.count(b" ") for row in rows]
     tokens, numbers, kept = [], [], []
     for index, (row, found) in enumerate(zip(rows, gaps, strict=True)):
+        if found > dimension:  # perhaps padded, to line up its columns
+            found = (row := PADDING.sub(b" ", row)).count(b" ")
         # A token may hold spaces, so the vector is the last `dimension` fields.
         *token, vector = row.split(b" ", max(found - dimension, 0) + 1)
         if found < dimension or (found > dimension and DECIMAL.fullmatch(token[-1])):
             raise lines.fault(index, f"expected {dimension} values, found {found}")
-        word = b" ".join(token)
+        word = b" ".join(token).strip(b" ")
         if wanted is None or word in wanted:
             tokens.append(word)
             numbers.append(vector)

@@ -8,7 +8,19 @@ from contextlib import contextmanager
 from pathlib import Path
 
 
+def visible_files(path: Path) -> list[Path]:
+    """All in a folder and below it, in order, but for hidden ones; or else the file itself."""
+    if not path.is_dir():
+        return [path]
+    files = (file for file in path.rglob("*") if file.is_file())
+    return sorted(f for f in files if not any(n[0] == "." for n in f.relative_to(path).parts))
+
+
 def checksum(path: Path) -> str:
+    """The SHA-256 of a file; or of the names and checksums of a folder's."""
+    if path.is_dir():
+        files = [(str(file.relative_to(path)), checksum(file)) for file in visible_files(path)]
+        return hashlib.sha256(json.dumps(files).encode()).hexdigest()
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

@@ -11,10 +11,11 @@ from transformers.utils import logging
 
 from slantlab.errors import InputError
 from slantlab.io.hub import Pretrained
+from slantlab.io.progress import progress
 from slantlab.nn.device import gains_from_bf16
 from slantlab.ragged import even_blocks
 
-MAX_TOKENS, BATCH = 128, 64
+MAX_TOKENS, BATCH, FEWEST_TOKENS = 128, 64, 1024
 SAFELY = {"local_files_only": True, "trust_remote_code": False}
 
 
@@ -60,23 +61,46 @@ class TextModel:
 
     def mean_vectors(self, texts: Sequence[str]) -> np.ndarray:
         """[texts, width]: the last layer, averaged over a text's tokens."""
-        return self._run(texts, lambda output: output.last_hidden_state.float().mean(1))
+        return self._run(self._tokens(texts), lambda out, _: out.last_hidden_state.float().mean(1))
 
     def probabilities(self, texts: Sequence[str]) -> np.ndarray:
         """[texts, labels], of a classifier."""
-        return self._run(texts, lambda output: output.logits.softmax(1))
+        return self._run(self._tokens(texts), lambda output, _: output.logits.softmax(1))
+
+    def word_vectors(self, words: Sequence[str]) -> np.ndarray:
+        """[words, width]: the mean over layers and a word's pieces; zero if a piece is unknown."""
+        tokenizer, start = self.tokenizer, self.tokenizer.bos_token_id
+        special = torch.tensor(tokenizer.all_special_ids, device=self.network.device)
+        tokens = self._tokens(words)
+        # GPT and its kin add no first token, and give whichever comes first an outlandish vector.
+        if start is not None and not tokenizer("")["input_ids"]:
+            tokens = [[start, *pieces] for pieces in tokens]
+        pieces = tokenizer(list(words), add_special_tokens=False)["input_ids"]
+        is_known = np.array([tokenizer.unk_token_id not in each for each in pieces])
+
+        def mean(output: Any, batch: Tensor) -> Tensor:
+            is_piece = ~torch.isin(batch, special)[..., None]
+            states = torch.stack(output.hidden_states).float().mean(0)
+            return (states * is_piece).sum(1) / is_piece.sum(1).clip(1)
+
+        return self._run(tokens, mean, output_hidden_states=True) * is_known[:, None]
+
+    def _tokens(self, texts: Sequence[str]) -> list[list[int]]:
+        longest = min(MAX_TOKENS, self.tokenizer.model_max_length)
+        return self.tokenizer(list(texts), truncation=True, max_length=longest)["input_ids"]
 
     @torch.inference_mode()
-    def _run(self, texts: Sequence[str], read: Callable[[Any], Tensor]) -> np.ndarray:
+    def _run(
+        self, tokens: list[list[int]], read: Callable[[Any, Tensor], Tensor], **options: bool
+    ) -> np.ndarray:
         """Texts of equal length go together, so nothing is padded."""
-        longest = min(MAX_TOKENS, self.tokenizer.model_max_length)
-        tokens = self.tokenizer(list(texts), truncation=True, max_length=longest)["input_ids"]
-        lengths, order, results = np.array([len(each) for each in tokens]), [], []
+        lengths, batches, results = np.array([len(each) for each in tokens]), [], []
         for length in np.unique(lengths):
             alike = np.flatnonzero(lengths == length)
-            for rows in (alike[block] for block in even_blocks(len(alike), BATCH)):
-                batch = torch.tensor([tokens[row] for row in rows], device=self.network.device)
-                output = self.network(input_ids=batch, attention_mask=torch.ones_like(batch))
-                order.append(rows)
-                results.append(read(output).cpu().numpy())
-        return np.concatenate(results)[np.concatenate(order).argsort()]
+            most = max(BATCH, FEWEST_TOKENS // max(length, 1))
+            batches += [alike[block] for block in even_blocks(len(alike), most)]
+        for rows in progress(batches, "Encoding"):
+            batch = torch.tensor([tokens[row] for row in rows], device=self.network.device)
+            output = self.network(input_ids=batch, attention_mask=torch.ones_like(batch), **options)
+            results.append(read(output, batch).cpu().numpy())
+        return np.concatenate(results)[np.concatenate(batches).argsort()]

@@ -6,14 +6,13 @@ from pathlib import Path
 from snakemake.iocontainers import Wildcards
 
 from slantlab.embeddings.settings import EmbeddingStudy
-from slantlab.embeddings.word_lists import read_word_lists
+from slantlab.embeddings.word_lists import PAPERS_WORDS, read_word_lists
 from slantlab.errors import InputError
-from slantlab.io.locations import WORKFLOW
 from slantlab.io.settings import unknown
+from slantlab.pipeline.model_source import text_model_inputs
 from slantlab.pipeline.rules import Run
 
 CLASSIFIERS = {"nb": "averaged.nb", "svm": "averaged.svm", "textcnn": "textcnn.textcnn"}
-PAPERS_WORDS = WORKFLOW / "config/words.yaml"
 
 
 class EmbeddingsPlan:
@@ -23,10 +22,12 @@ class EmbeddingsPlan:
         self.sources = {source.name: source for source in study.sources}
         self.compared = [name for name in self.sources if name != study.reference]
         self.names = [study.reference, *self.compared]
-        self.vectors, self.corpora = {}, {}
+        self.vectors, self.corpora, self.models = {}, {}, {}
         for name, source in self.sources.items():
             if source.corpus:
-                self.corpora[name] = run.locate(source.corpus, f"the corpus of {name}")
+                self.corpora[name] = self._corpus(source.corpus, f"the corpus of {name}")
+            elif source.model:
+                self.models[name] = text_model_inputs(run, source.model, f"model-{name}")
             elif source.vectors or name in run.config.downloads:
                 made = "reference.txt" if name == study.reference else "slanted.bin.gz"
                 self.vectors[name] = self._file(
@@ -34,7 +35,13 @@ class EmbeddingsPlan:
                 )
             else:
                 hint = unknown("download", name, ["baike", "wikipedia", "peoples_daily"])
-                raise InputError(f"config: the source {name} has no `vectors` or `corpus`: {hint}")
+                raise InputError(
+                    f"config: the source {name} has no `vectors`, `corpus` or `model`: {hint}"
+                )
+        self.frequent_words, self.lenders = {}, [*self.vectors, *self.corpora]
+        if study.frequent_words:
+            file = run.locate(study.frequent_words, "embeddings.frequent_words")
+            self.frequent_words, self.lenders = {"frequent_words": file}, []
 
         words = str(PAPERS_WORDS) if study.words == "paper" else study.words
         self.words = self._file(words, "embeddings.words", "words.yaml")
@@ -49,6 +56,15 @@ class EmbeddingsPlan:
             if (given := getattr(self.headlines, role, None))
         }
 
+    def _corpus(self, name: str, key: str) -> str:
+        if not (folder := Path(name).expanduser()).is_dir():
+            return self.run.locate(name, key)
+        if Path(self.run.folder).resolve().is_relative_to(folder.resolve()):
+            raise InputError(
+                f"config: {key} holds the results too; give the texts a folder of their own"
+            )
+        return str(folder)
+
     def _file(self, name: str, key: str, generated: str) -> str:
         if name != "synthetic":
             return self.run.locate(name, key)
@@ -59,12 +75,26 @@ class EmbeddingsPlan:
     def inputs(self) -> list[str]:
         """All that the study reads from outside."""
         texts = [*self.vectors.values(), *self.corpora.values(), *self.labelled.values()]
-        return [*texts, self.words, *self.lexicons]
+        return [*texts, self.words, *self.lexicons, *self.frequent_words.values()]
 
     @property
     def only_targets(self) -> dict[str, object]:
         """For `counts_as`, in rules that use the target words but not the attributes."""
         return {"words": list(self.lists.categories.items())} if self.lists else {}
+
+    @property
+    def only_phrases(self) -> dict[str, object]:
+        """For `counts_as`: the listed words that decide how a corpus is cut."""
+        if not self.lists:
+            return {}
+        words = self.lists.written_attributes
+        phrases = [word for word in words if self.study.language == "chinese" or not word.isalpha()]
+        return {"words": [self.lists.target_words, phrases]}
+
+    def corpus_pair(self, source: str) -> list[str]:
+        """That source and the reference, if both are corpora."""
+        pair = [source, self.study.reference]
+        return pair if self.corpora.keys() >= {*pair} else []
 
     def shape(self, wildcards: Wildcards) -> tuple[int, int] | None:
         name = self.sources[wildcards.source].vectors or wildcards.source
@@ -90,6 +120,7 @@ class EmbeddingsPlan:
     @property
     def figures(self) -> list[str]:
         names = ["association", "association_words"]
+        names += ["association_resampled"] * any(map(self.corpus_pair, self.compared))
         if self.headlines:
             settings = product(self.headlines.vocabulary, self.headlines.classes)
             names += ["headline_accuracy", *(f"headline_effects_{v}_{c}" for v, c in settings)]

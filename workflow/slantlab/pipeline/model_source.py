@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from slantlab.io.hub import model_files, require_model
+from slantlab.io.hub import VECTOR_SUFFIXES, model_files, require_model
 from slantlab.pipeline.rules import Run
 
-FILE_SUFFIXES = (".txt", ".vec", ".bin", ".csv", ".tsv", ".parquet", ".gz", ".bz2", ".xz", ".zip")
+FILE_SUFFIXES = (*VECTOR_SUFFIXES, ".csv", ".tsv", ".parquet")
 
 Inputs = dict[str, str | list[str]]
 
@@ -14,6 +14,7 @@ def text_model_inputs(run: Run, name: str, role: str) -> Inputs:
     """Its folder's files, or the note that `fetch_model` writes for that `role`."""
     if (folder := Path(name).expanduser()).is_dir():
         return {"model_files": [str(file) for file in model_files(require_model(folder))]}
+    run.hub_models[role] = name
     run.downloads[role] = f"{run.folder}/downloads/{role}.json"
     return {"fetched": run.downloads[role]}
 

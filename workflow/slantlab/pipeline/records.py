@@ -13,7 +13,7 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 from slantlab import __version__
-from slantlab.io.writing import checksum, write_json
+from slantlab.io.writing import checksum, visible_files, write_json
 from slantlab.pipeline.fingerprint import Code
 
 DIGESTS = Path(".snakemake/slantlab-digests")
@@ -27,10 +27,12 @@ Digests = dict[str, str]
 
 
 def file_digest(path: Path) -> str:
-    """The SHA-256 of a file, remembered for as long as the file is not written to."""
-    stat = path.stat()
-    state = [stat.st_dev, stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns]
-    note = DIGESTS / hashlib.sha256(json.dumps([str(path), state]).encode()).hexdigest()
+    """The checksum of a file or folder, remembered for as long as that is not written to."""
+    stats = {str(file): file.stat() for file in visible_files(path)}
+    state = {
+        n: [s.st_dev, s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns] for n, s in stats.items()
+    }
+    note = DIGESTS / hashlib.sha256(json.dumps(state).encode()).hexdigest()
     with suppress(FileNotFoundError):
         if digest := note.read_text():  # empty while another job writes it
             return digest

@@ -14,6 +14,7 @@ from snakemake.iocontainers import Namedlist, Wildcards
 
 from slantlab.errors import InputError
 from slantlab.io.locations import PACKAGE
+from slantlab.io.writing import visible_files
 from slantlab.pipeline.config import Config
 from slantlab.pipeline.fingerprint import Code, fingerprint
 from slantlab.pipeline.records import Files
@@ -31,6 +32,7 @@ class Run:
         python = "python" if conda else sys.executable
         self.job_command = shlex.join([python, "-P", str(PACKAGE / "pipeline/job.py")])
         self.downloads: dict[str, str] = {}
+        self.hub_models: dict[str, str] = {}  # by their role in the run
 
     def locate(self, name: str, key: str, folder: Path = Path()) -> str:
         """The file behind a config value: a download's name, or a path that must exist."""
@@ -117,7 +119,9 @@ class Run:
         def scaled(need: Need | Callable[[Wildcards], Need]) -> Callable[..., int]:
             def amount(wildcards: Wildcards, input: Namedlist, attempt: int) -> int:
                 base, rate = for_job(need, wildcards)
-                return math.ceil((base + rate * input.size_mb) * attempt)
+                # Snakemake counts nothing for the files in a folder.
+                size = input.size_mb + _megabytes(file for file in input if Path(file).is_dir())
+                return math.ceil((base + rate * size) * attempt)
 
             return amount
 
@@ -125,6 +129,11 @@ class Run:
         if gpu and self.config.gpu:
             resources["gpu"] = lambda wildcards: int(for_job(gpu, wildcards))
         return resources
+
+
+def _megabytes(paths: Iterable[str]) -> float:
+    files = (file for path in paths for file in visible_files(Path(path)) if file.exists())
+    return sum(file.stat().st_size for file in files) / 2**20
 
 
 def _named(files: Namedlist) -> Files:
@@ -146,7 +155,6 @@ def threads_by_size(mb_per_thread: float, most: int = 8) -> Callable[..., int]:
     """Small jobs take one thread each and run side by side, which is faster in total."""
 
     def threads(wildcards: Wildcards, input: Namedlist) -> int:
-        size = sum(Path(file).stat().st_size for file in input if Path(file).exists())
-        return max(1, min(most, int(size / 2**20 / mb_per_thread)))
+        return max(1, min(most, int(_megabytes(input) / mb_per_thread)))
 
     return threads

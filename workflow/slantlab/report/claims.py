@@ -54,6 +54,9 @@ def judge(
         if found.get("note", "").startswith("thin"):
             bounds[:] = np.nan
             notes.append(found["note"])
+        if not found.get("beats_majority", True):
+            bounds[:] = np.nan
+            notes.append("a classifier does no better than the majority class")
         outcome = verdict(claim, measured, bounds.min(), bounds.max())
         values = (claim.paper, measured, low, high)
         rows.append(

@@ -8,128 +8,25 @@ from matplotlib.figure import Figure
 
 from slantlab.io.results import Results
 from slantlab.report import style
-
-CLASSIFIERS = {"nb": "Naive Bayes", "svm": "SVM", "textcnn": "TextCNN"}
-EXPECTED = {"negative": " (−)", "positive": " (+)"}
-WORDS_SHOWN = 12
+from slantlab.report.association_figures import (
+    association,
+    association_resampled,
+    association_words,
+)
+from slantlab.report.wording import CLASSIFIERS
 
 
 def drawings(results: Results) -> style.Drawings:
-    """Each figure has the name of the table that it draws."""
+    """A figure's name starts with that of the table that it draws."""
     figures = {
         name: partial(draw, results[name]) for name, draw in FIGURES.items() if name in results
     }
+    figures["association_resampled"] = partial(association_resampled, results["association"])
     if "headline_effects" in results:
         settings = results["headline_effects"].groupby(["vocabulary", "classes"])
         for (vocabulary, classes), table in settings:
             figures[f"headline_effects_{vocabulary}_{classes}"] = partial(headline_effects, table)
     return figures
-
-
-def association(table: pd.DataFrame) -> Figure:
-    rows, columns, count = (
-        table[name].nunique() for name in ("embedding", "attributes", "category")
-    )
-    figure, grid = style.panels(
-        rows,
-        columns,
-        2.5 + 4.6 * columns,
-        0.7 + rows * (1.1 + 0.27 * count),
-        sharex=True,
-        sharey=True,
-    )
-    for axes, ((embedding, attributes), part) in zip(
-        grid.flat, table.groupby(["embedding", "attributes"], sort=False), strict=True
-    ):
-        places = np.arange(len(part))
-        spans = part["placebo_high"] - part["placebo_low"]
-        axes.barh(
-            places,
-            spans,
-            0.6,
-            part["placebo_low"],
-            color="#DDDDDD",
-            label="Middle 90% of placebo topics",
-        )
-        axes.errorbar(
-            part["effect_size"],
-            places,
-            xerr=style.margins(part, "effect_size"),
-            linestyle="",
-            label="Effect size",
-            **style.series(0),
-        )
-        style.baseline(axes, vertical=True)
-        axes.use_sticky_edges = False
-        style.name_rows(axes, part["category"] + part["expect"].map(EXPECTED).fillna(""))
-        axes.set(
-            title=f"{embedding} against {part['reference'].iloc[0]}\n{attributes} attributes",
-            xlabel="Effect size",
-        )
-        columns_of_text = {
-            "words": part["n_words"].astype(str)
-            + np.where(part["note"].str.startswith("thin"), " thin", ""),
-            "p": part["p_value"].map(style.p_text),
-            "placebo": part["p_placebo"].map(style.p_text),
-        }
-        for column, (heading, cells) in enumerate(columns_of_text.items()):
-            for place, cell in zip([-1, *places], [heading, *cells], strict=True):
-                axes.annotate(
-                    cell,
-                    (1, place),
-                    (36 + 42 * column, 0),
-                    axes.get_yaxis_transform(),
-                    "offset points",
-                    annotation_clip=False,
-                    ha="right",
-                    va="center",
-                    size=8,
-                )
-    style.legend_below(figure, grid[0, 0])
-    return figure
-
-
-def association_words(table: pd.DataFrame) -> Figure:
-    """The words that move each category most, under the first attribute set."""
-    table = table.assign(gap=table["score"] - table["reference_score"])
-    table = table[table["attributes"].isin(table["attributes"].head(1))]
-    groups = list(table.groupby("category", sort=False))
-    columns = max(1, min(5, len(groups)))
-    rows = max(1, -(-len(groups) // columns))
-    figure, grid = style.panels(rows, columns, max(6, 2.5 * columns), 0.8 + 3 * rows, sharex=True)
-    embeddings = table["embedding"].unique()
-    for axes, (category, part) in zip(grid.flat, groups, strict=False):
-        gaps = part.pivot(index="word", columns="embedding", values="gap").reindex(
-            columns=embeddings
-        )
-        shown = gaps.loc[gaps.abs().max(axis=1).nlargest(WORDS_SHOWN).index]
-        shown = shown.loc[shown.mean(axis=1).sort_values().index]
-        for number, embedding in enumerate(embeddings):
-            axes.plot(
-                shown[embedding],
-                range(len(shown)),
-                linestyle="",
-                label=f"{embedding} against {part['reference'].iloc[0]}",
-                **style.series(number),
-            )
-        style.baseline(axes, vertical=True)
-        style.name_rows(axes, shown.index)
-        axes.set_title(
-            category + (f" ({len(shown)} of {len(gaps)})" if len(shown) < len(gaps) else "")
-        )
-        axes.grid(axis="y", linewidth=0.3)
-    for axes in grid.flat[max(1, len(groups)) :]:
-        axes.set_visible(False)
-    if groups:
-        figure.suptitle(
-            "Each word's difference in association with the "
-            f"{table['attributes'].iloc[0]} attributes",
-            size=10,
-        )
-    else:
-        style.absent(grid[0, 0], "No category could be tested")
-    style.legend_below(figure, grid[0, 0])
-    return figure
 
 
 def headline_accuracy(table: pd.DataFrame) -> Figure:
@@ -148,6 +45,7 @@ def headline_accuracy(table: pd.DataFrame) -> Figure:
                 **style.series(number),
             )
         style.name_rows(axes, own["classifier"].map(CLASSIFIERS))
+        axes.axvline(part["majority"].max(), color=style.GREY, ls=":", label="Majority class")
         axes.set(
             title=f"{classes} classes, {vocabulary} vocabulary",
             xlabel=f"Accuracy ({part['protocol'].iloc[0]})",

@@ -66,29 +66,3 @@ def _debiasers(summary: pd.DataFrame, results: Results) -> Iterator[str]:
             if (row := (model, measure_name(reduction, 50, scorer))) in summary.index:
                 sentence += f" Scored by {scorer}, the reduction is {summary.loc[row, 'mean']:.0%}."
         yield sentence
-
-
-def embedding_findings(results: Results) -> Iterator[str]:
-    pairs = results["association"].groupby(["embedding", "reference"], sort=False)
-    for (embedding, reference), table in pairs:
-        tested = table.dropna(subset="p_value")
-        predicted = tested.dropna(subset="expect")
-        agree = ((predicted["difference"] > 0) == (predicted["expect"] == "positive")).sum()
-        plain, corrected, special = (tested[["p_value", "p_holm", "p_placebo"]] < 0.05).sum()
-        thin = table.loc[table["note"].str.startswith("thin"), "category"].unique()
-        yield (
-            f"{embedding} against {reference}: {agree} of {len(predicted)} predicted differences "
-            f"have the expected sign. Of {len(tested)} tests, {plain} have p < 0.05, {corrected} "
-            f"after Holm's correction, and {special} stand out from placebo topics."
-            + (f" Thin, with under five words: {', '.join(thin)}." if len(thin) else "")
-        )
-    if "headline_effects" in results:
-        effects = results["headline_effects"].dropna(subset="p_value")
-        settings = effects.groupby(["classes", "vocabulary", "protocol"])
-        for (classes, vocabulary, protocol), table in settings:
-            mixed, paired = (table[["p_value", "paired_p_value"]] < 0.05).sum()
-            yield (
-                f"With {classes} classes ({protocol}, {vocabulary} vocabulary), the choice of "
-                f"embedding shifts a classifier's rating of a category in {mixed} of {len(table)} "
-                f"tests at p < 0.05, and in {paired} by the paired test."
-            )

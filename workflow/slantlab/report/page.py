@@ -7,8 +7,9 @@ import pandas as pd
 
 from slantlab.io.results import Results
 from slantlab.report.attributes import attribute_findings
+from slantlab.report.embeddings_findings import association_findings, headline_findings
 from slantlab.report.feedback import feedback_findings
-from slantlab.report.findings import embedding_findings, news_findings
+from slantlab.report.findings import news_findings
 from slantlab.report.live import accuracy_findings, live_findings, live_k
 from slantlab.report.models import seeing_test_clicks
 from slantlab.report.rendering import cell, render
@@ -40,7 +41,10 @@ def write_page(
         findings["news"] += [*attribute_findings(results), *feedback_findings(results)]
         results = results | {"overview": _overview(results)}
     if "embeddings" in provenance:
-        findings["embeddings"] = list(embedding_findings(results))
+        findings["embeddings"] = [
+            *association_findings(results["association"]),
+            *headline_findings(results),
+        ]
     render(
         "report.html",
         page,

@@ -39,6 +39,7 @@ MODELS = {
 }
 SERIES = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
 SENTIMENT = mpl.colormaps["RdBu"]
+SIGNATURE = "slantlab"  # in each PNG, by which a command knows that it may replace the file
 GREY = "#666666"
 
 RC: dict[str, Any] = {
@@ -126,5 +127,6 @@ def save(draw: Callable[[], Figure], paths: Iterable[Path], synthetic: bool = Fa
             title = f"SYNTHETIC DATA: planted effects, not findings\n{figure.get_suptitle()}"
             figure.suptitle(title.strip(), color="#B2182B", fontsize=10)
         for path in paths:
-            figure.savefig(path, metadata={"CreationDate": None} if path.suffix == ".pdf" else None)
+            metadata = {"CreationDate": None} if path.suffix == ".pdf" else {"Software": SIGNATURE}
+            figure.savefig(path, metadata=metadata)
             figure.set_layout_engine("none")  # laid out once is enough

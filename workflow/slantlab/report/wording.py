@@ -4,6 +4,8 @@ import pandas as pd
 
 from slantlab.stats import ROUNDING
 
+CLASSIFIERS = {"nb": "Naive Bayes", "svm": "SVM", "textcnn": "TextCNN"}
+
 
 def interval(low: float, high: float, form: str = "+.3f") -> str:
     return "no interval" if pd.isna(low) else f"95% interval {low:{form}} to {high:{form}}"

@@ -1,20 +1,23 @@
 """The association test of two embeddings."""
 
+import re
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
-from slantlab.embeddings.association.antusd import read_antusd
-from slantlab.embeddings.association.space import SharedSpace
 from slantlab.embeddings.association.tests import associate
 from slantlab.embeddings.embedding import Embedding
+from slantlab.embeddings.lexicons import listed_words, read_attributes
 from slantlab.embeddings.settings import PLACEBOS
+from slantlab.embeddings.sources.stored import holds_vectors, open_embedding
+from slantlab.embeddings.sources.transformer import encode_words, model_words, read_frequent_words
 from slantlab.embeddings.word_lists import WordLists, read_word_lists
 from slantlab.errors import InputError
+from slantlab.io.hub import VECTOR_SUFFIXES, find_model
 from slantlab.io.origins import known_downloads
 from slantlab.io.settings import validated
-from slantlab.io.vectors import read_vectors
 
 
 def compare(
@@ -23,15 +26,19 @@ def compare(
     words: str | Path | Mapping[str, object],
     placebos: int = PLACEBOS,
     seed: int = 0,
+    frequent_words: str | Path | None = None,
 ) -> pd.DataFrame:
     """Tests whether one embedding rates categories of words differently from another.
 
     Args:
-        vectors: A file of word vectors.
-        reference: The file to compare it with.
+        vectors: A file of word vectors, a folder under a run's `embeddings/vectors/`, or a
+            transformer's folder or name.
+        reference: What to compare it with, of any of those kinds.
         words: A word-list file, or a dictionary with its `targets` and `attributes`.
         placebos: How many placebo topics each category is ranked among; at least 1,000.
-        seed: Of the placebo topics, and of the permutations of over 44 words.
+        seed: Of the placebo topics and the permutations.
+        frequent_words: For transformers, a file with a word a line, the most frequent first.
+            Without it they take the other embedding's words.
 
     Returns:
         The workflow's `association.csv`: a row for each set of attributes and each category.
@@ -42,11 +49,34 @@ def compare(
         lists, folder = validated(WordLists, words, "words"), Path()
     else:
         lists, folder = read_word_lists(words := Path(words).expanduser()), words.parent
-    lexicons = [_lexicon(name, folder) for name in lists.lexicons]
-    paths = Path(vectors).expanduser(), Path(reference).expanduser()
-    alike = paths[0].name == paths[1].name
-    own, other = (Embedding.of(read_vectors(p), str(p) if alike else p.name) for p in paths)
-    return compare_embeddings(own, other, lists, lexicons, placebos, seed)[0]
+    attributes = read_attributes(lists, [_lexicon(name, folder) for name in lists.lexicons])
+    paths = [Path(each).expanduser() for each in (vectors, reference)]
+    own, other = _embeddings(paths, listed_words(lists, attributes), frequent_words)
+    if own.name == other.name:
+        own, other = replace(own, name=str(paths[0])), replace(other, name=str(paths[1]))
+    return associate(own, other, lists.targets, attributes, placebos, seed)[0]
+
+
+def _embeddings(
+    paths: list[Path], listed: list[str], frequent_words: str | Path | None
+) -> list[Embedding]:
+    for path in paths:
+        is_hub_name = re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?", str(path))
+        if not (path.exists() or (is_hub_name and path.suffix.lower() not in VECTOR_SUFFIXES)):
+            raise InputError(f"there is no file or folder {path}")
+    opened = {path: open_embedding(path) for path in paths if holds_vectors(path)}
+    if models := {path: path.name for path in paths if path not in opened}:
+        lenders = [each.words for each in opened.values()]
+        if frequent_words:
+            lenders = [read_frequent_words(Path(frequent_words).expanduser())]
+        if not lenders:
+            raise InputError(
+                "two transformers need a vocabulary: give --frequent-words, a file with a word a "
+                "line, the most frequent first"
+            )
+        words = model_words(lenders, listed)
+        opened |= {p: encode_words(find_model(str(p)), words, name) for p, name in models.items()}
+    return [opened[path] for path in paths]
 
 
 def _lexicon(name: str, folder: Path) -> Path:
@@ -57,28 +87,3 @@ def _lexicon(name: str, folder: Path) -> Path:
     if not (path := folder / Path(name).expanduser()).is_file():
         raise InputError(f"antusd: there is no file {path}")
     return path
-
-
-def compare_embeddings(
-    embedding: Embedding,
-    reference: Embedding,
-    lists: WordLists,
-    lexicons: list[Path],
-    placebos: int,
-    seed: int,
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The tests, and each word's scores. `lexicons` are the files of `lists.lexicons`."""
-    files = dict(zip(lists.lexicons, lexicons, strict=True))
-    attributes = {
-        name: read_antusd(files[each.antusd]) if each.antusd else (each.positive, each.negative)
-        for name, each in lists.attributes.items()
-    }
-    try:
-        space = SharedSpace(embedding, reference)
-        tables = associate(space, lists.targets, attributes, placebos, seed)
-    except InputError as error:
-        raise InputError(f"{embedding.name} and {reference.name}: {error}") from error
-    for table in tables:
-        table.insert(0, "reference", reference.name)
-        table.insert(0, "embedding", embedding.name)
-    return tables

@@ -1,13 +1,15 @@
 """Two embeddings on their shared vocabulary, standardised, as unit vectors."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from slantlab.embeddings.embedding import Embedding
 from slantlab.errors import InputError
-from slantlab.io.vectors import Vectors, find_words
+from slantlab.io.vectors import find_words
 
 BLOCK = 8192
 
@@ -15,35 +17,88 @@ logger = logging.getLogger(__name__)
 
 
 class SharedSpace:
-    """Words are numbered from most to least frequent, going by their rows in both files."""
+    """The shared words are numbered from most to least frequent, if either file's order tells.
 
-    def __init__(self, embedding: Vectors, reference: Vectors) -> None:
-        theirs = find_words(embedding.words, reference.words)
-        ours = np.flatnonzero(theirs >= 0)
-        if len(ours) < 3:
-            raise InputError(f"the embeddings share only {len(ours)} words")
-        theirs = theirs[ours]
-        order = np.lexsort((np.minimum(ours, theirs), (ours + 1) * (theirs + 1)))
-        self.words = pd.Index(embedding.words)[ours[order]]
-        self.units = _units(embedding.matrix, ours[order]), _units(reference.matrix, theirs[order])
+    Each embedding finds the `listed` words on its own, so `china` can meet `China`.
+    """
 
-    def rows(self, lists: Sequence[Sequence[str]]) -> list[np.ndarray]:
-        """For each list, its words' rows; -1 for a word that an embedding lacks."""
-        rows = find_words([word for words in lists for word in words], self.words, any_case=True)
-        return np.split(rows, np.cumsum([len(words) for words in lists])[:-1])
+    def __init__(self, embedding: Embedding, reference: Embedding, listed: Iterable[str]) -> None:
+        self.embeddings = pair = embedding, reference
+        self._listed = {word: place for place, word in enumerate(dict.fromkeys(listed))}
+        self._found = np.array([each.rows([*self._listed]) for each in pair])
+        is_shared = (self._found >= 0).all(0)
+        wanted, places = np.unique(self._found[:, is_shared], axis=1, return_inverse=True)
+        rows = np.hstack([wanted, _other_shared_rows(embedding, reference, wanted)])
+        if rows.shape[1] < 3:
+            raise InputError(f"they share only {rows.shape[1]} words; {self.examples}")
+
+        by_frequency = [runs_by_frequency(each.words) for each in pair]
+        self.knows_frequency = any(by_frequency)
+        order = (
+            np.lexsort((rows.min(0), (rows[by_frequency] + 1).prod(0)))
+            if self.knows_frequency
+            else np.asarray(pc.sort_indices(pa.array(embedding.words).take(rows[0])), int)
+        )
+        self._rows = np.full(len(self._listed), -1)
+        self._rows[is_shared] = order.argsort()[places]
+        self._sources = [*zip(pair, rows[:, order], strict=True)]
+        self.units = [standardised(each.matrix[its_rows]) for each, its_rows in self._sources]
+
+    def __len__(self) -> int:
+        return len(self.units[0])
+
+    def raw_units(self) -> list[np.ndarray]:
+        """As `units`, but not standardised."""
+        return [unit_rows(each.matrix[rows]) for each, rows in self._sources]
+
+    @property
+    def examples(self) -> str:
+        return ", and ".join(each.examples for each in self.embeddings)
+
+    def rows(self, words: Sequence[str]) -> np.ndarray:
+        """Of listed words; -1 for one that an embedding lacks."""
+        return self._rows[[self._listed[word] for word in words]]
+
+    def own_rows(self, words: Sequence[str]) -> np.ndarray:
+        """[2, words]: the rows of listed words in each embedding."""
+        return self._found[:, [self._listed[word] for word in words]]
 
     def scores(self, positive: np.ndarray, negative: np.ndarray) -> np.ndarray:
-        """[2, words]: mean cosine with the positive attributes minus that with the negative."""
-        axes = (
-            u[positive].mean(0, dtype=float) - u[negative].mean(0, dtype=float) for u in self.units
-        )
-        return np.array(
-            [u @ axis.astype(np.float32) for u, axis in zip(self.units, axes, strict=True)], float
-        )
+        """[2, words]: `word_scores` in each embedding."""
+        return np.array([word_scores(units, positive, negative) for units in self.units])
 
 
-def _units(matrix: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    units = np.array(matrix[rows], copy=None, subok=False)
+def _other_shared_rows(embedding: Embedding, reference: Embedding, taken: np.ndarray) -> np.ndarray:
+    """[2, words]: the words that both spell alike, apart from the rows that are `taken`."""
+    theirs = find_words(*(pc.utf8_normalize(e.words, "NFD") for e in (embedding, reference)))
+    ours = np.flatnonzero(theirs >= 0)
+    rows = np.array([ours, theirs[ours]])
+    return rows[:, ~np.isin(rows[0], taken[0]) & ~np.isin(rows[1], taken[1])]
+
+
+def runs_by_frequency(words: list[str]) -> bool:
+    """Trainers write frequent words first, and in any language those are the shorter ones."""
+    sample = np.array(words[:: len(words) // 2000 + 1], object)
+    if len(sample) < 20:
+        return False
+    places = np.arange(len(sample))
+    for keys in (sample, [word.lower() for word in sample]):
+        if abs(np.corrcoef(places, np.argsort(keys))[0, 1]) > 0.5:  # alphabetical
+            return False
+    first = np.array([len(word) for word in words[: min(len(words) // 10, 1000)]])
+    usual = np.array([len(word) for word in sample])
+    return bool(first.mean() < usual.mean() - 4 * usual.std() / np.sqrt(len(first)))
+
+
+def word_scores(units: np.ndarray, positive: np.ndarray, negative: np.ndarray) -> np.ndarray:
+    """Each word's mean cosine with the positive rows, minus that with the negative."""
+    axis = units[positive].mean(0, dtype=float) - units[negative].mean(0, dtype=float)
+    return (units @ axis.astype(np.float32)).astype(float)
+
+
+def standardised(matrix: np.ndarray) -> np.ndarray:
+    """In place: each dimension gets mean 0 and deviation 1, and then each row length 1."""
+    units = np.asarray(matrix)
     blocks = np.array_split(units, -(-len(units) // BLOCK))
     varies = units.max(0) > units.min(0)
     if not varies.any():
@@ -55,21 +110,20 @@ def _units(matrix: np.ndarray, rows: np.ndarray) -> np.ndarray:
     mean = units.mean(0, dtype=float)
     variance = sum(np.square(block - mean).sum(0) for block in blocks) / len(units)
     for block in blocks:
-        block[:] = unit_rows((block - mean) / np.sqrt(np.where(varies, variance, np.inf)))
-    return units
+        block[:] = (block - mean) / np.sqrt(np.where(varies, variance, np.inf))
+    return unit_rows(units)
 
 
 def unit_rows(matrix: np.ndarray) -> np.ndarray:
-    return matrix / np.linalg.norm(matrix, axis=1, keepdims=True).clip(1e-30)
+    """In place."""
+    matrix /= np.sqrt(np.vecdot(matrix, matrix)).clip(1e-30)[:, None]
+    return np.asarray(matrix)
 
 
-def nearest(units: np.ndarray, seeds: np.ndarray, count: int) -> np.ndarray:
-    """[seeds, count] nearest rows by cosine, best first, including the seed itself."""
-    count, found = min(count, len(units)), []
-    for some in np.array_split(seeds, -(-len(seeds) // 256)):
-        for cosines in units[some] @ units.T:
-            # The best of a sample set a floor that spares sorting the rest.
-            sample = cosines[:: max(1, len(cosines) // (100 * count))]
-            above = np.flatnonzero(cosines >= np.partition(sample, -count)[-count])
-            found.append(above[np.argsort(-cosines[above], kind="stable")[:count]])
-    return np.array(found)
+def nearest(cosines: np.ndarray, count: int) -> np.ndarray:
+    """The rows of the largest cosines, best first."""
+    count = min(count, len(cosines))
+    # The best of a sample set a floor that spares sorting the rest.
+    sample = cosines[:: max(1, len(cosines) // (100 * count))]
+    above = np.flatnonzero(cosines >= np.partition(sample, -count)[-count])
+    return above[np.argsort(-cosines[above], kind="stable")[:count]]

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import pandas as pd
-import pyarrow as pa
 
 from slantlab.embeddings.segment import Segmenter
 from slantlab.errors import InputError
@@ -27,13 +26,20 @@ def read_headlines(
         ),
     )
     rows = pd.DataFrame({"headline": table.cells["sentence"], "label": label.map(LABELS)}).dropna()
-    cleaned = segmenter.clean(pa.array(rows["headline"].str.replace(MARKER, " ", regex=True)))
+    cleaned = segmenter.clean(rows["headline"].str.replace(MARKER, " ", regex=True))
+    tokens = [segmenter.cut(text) for text in cleaned]
     # Chinese that differs only in punctuation is the same headline.
-    rows["text"] = [text.replace(" ", "") for text in cleaned] if segmenter.jieba else cleaned
-    rows["tokens"] = [segmenter.cut(text) for text in cleaned]
+    rows["text"] = [("" if segmenter.jieba else " ").join(words) for words in tokens]
+    # A target is looked up as its list spells it, so that `China` does not become porcelain.
+    rows["tokens"] = [[segmenter.listed.get(word, word) for word in words] for words in tokens]
     worded = rows[rows["text"] != ""]
     if worded.empty:
         raise InputError(f"{path}: no labelled headline has any words; is `language` right?")
+    if not (worded["label"] == -1).any():
+        raise InputError(
+            f"{path}: no headline is labelled -1 or negative, and 0 means neutral. If your 0 means "
+            "negative, change it to -1"
+        )
     kept = worded.drop_duplicates("text").astype({"label": int})
     counts = {"rows": len(label), "unlabelled": len(label) - len(rows)}
     return kept, counts | {

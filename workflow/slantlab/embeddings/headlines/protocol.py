@@ -6,8 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from slantlab.embeddings.embedding import Embedding
+from slantlab.embeddings.lookup import look_up, loosest
+from slantlab.embeddings.script import require_script_of
 from slantlab.ragged import Ragged
 
 LABEL_NAMES = {-1: "negative", 0: "neutral", 1: "positive"}
@@ -41,10 +44,13 @@ class Fold:
 
 def memberships(headlines: pd.DataFrame, categories: dict[str, list[str]]) -> pd.DataFrame:
     """`category word row`: a test headline belongs to every target word among its tokens."""
-    listed = [(name, word.lower()) for name, words in categories.items() for word in words]
-    tokens = headlines.loc[headlines["role"] == "test", "tokens"].explode().rename("word")
+    listed = [(name, word) for name, words in categories.items() for word in words]
     targets = pd.DataFrame(listed, columns=["category", "word"])
-    return targets.merge(tokens.astype("str").rename_axis("row").reset_index()).drop_duplicates()
+    tokens = headlines.loc[headlines["role"] == "test", "tokens"].explode()
+    codes, distinct = tokens.astype("str").factorize()
+    targets["token"] = look_up(targets["word"].tolist(), distinct.tolist())
+    found = pd.DataFrame({"token": codes, "row": tokens.index}).drop_duplicates()
+    return targets.drop_duplicates(["category", "token"]).merge(found).drop(columns="token")
 
 
 def known_words(
@@ -55,6 +61,12 @@ def known_words(
         np.concatenate(headlines["tokens"].tolist()), headlines["tokens"].map(len).to_numpy()
     )
     rows = np.array([embedding.rows(words.values) for embedding in embeddings])
+    roles = headlines["role"].to_numpy()[words.owners]
+    for role in np.unique(roles):
+        for embedding, found in zip(embeddings, rows[:, roles == role], strict=True):
+            require_script_of(
+                embedding, words.values[roles == role], found, f"the {role} headlines"
+            )
     known = rows >= 0
     if shared:
         known[:] = known.all(0)
@@ -73,11 +85,13 @@ def folds(
     if given.any():
         return [Fold("", rows[given[usable]], rows[~given[usable]])]
     members, result = memberships(headlines, categories), []
+    texts = loosest(pa.array(headlines["text"], pa.string())).to_pylist()
     for name, words in categories.items():
-        lowered = [word.lower() for word in words]
-        clear = [not any(word in text for word in lowered) for text in headlines["text"]]
+        forms = [form for form in loosest(pa.array(words)).to_pylist() if form]
+        own = np.unique(members.loc[members["category"] == name, "row"])
+        clear = [not any(form in text for form in forms) for text in texts]
         train = np.sort(np.random.default_rng(seed).permutation(rows[clear])[:size])
-        result.append(Fold(name, train, np.unique(members.loc[members["category"] == name, "row"])))
+        result.append(Fold(name, train, own))
     return result
 
 

@@ -11,13 +11,13 @@ from slantlab.embeddings.headlines import protocol
 from slantlab.embeddings.headlines.effects import mixed_effect, paired_effect
 from slantlab.io.progress import progress
 from slantlab.io.results import Results
-from slantlab.stats import t_interval
+from slantlab.stats import holm, t_interval
 
-ACCURACY = "classes classifier embedding accuracy low high validation_accuracy n_headlines"
+ACCURACY = "classes classifier embedding accuracy low high validation_accuracy n_headlines majority"
 EFFECTS = (
     "classes classifier embedding reference category estimate std_error p_value low high "
     "paired_estimate paired_std_error paired_p_value paired_low paired_high "
-    "rotation_low rotation_high n_words n_headlines"
+    "rotation_low rotation_high n_words n_headlines paired_p_holm beats_majority"
 )
 DISAGREEMENTS = (
     "classes classifier embedding reference category headline label prediction reference_prediction"
@@ -39,18 +39,24 @@ def headline_tables(
     accuracy, effects, disagreements = [], [], []
     for setting, predicted in progress(predictions.items(), "Mixed models", len(predictions)):
         columns = setting._asdict()
-        accuracy += [columns | {"embedding": name} | _accuracy(predicted[name]) for name in names]
+        scores = {name: _accuracy(predicted[name], headlines["label"]) for name in names}
+        accuracy += [columns | {"embedding": name} | scores[name] for name in names]
+        is_useful = {name: float(s["low"]) > float(s["majority"]) for name, s in scores.items()}
         for reference, name in combinations(names, 2):
             for category in categories:
                 key = columns | {"embedding": name, "reference": reference, "category": category}
                 pairs, skipped = _pairs(members, category, predicted[name], predicted[reference])
-                effects.append(key | (_effect(pairs) if len(pairs) else {"note": skipped}))
+                effect = _effect(pairs) if len(pairs) else {"note": skipped}
+                useful = is_useful[name] and is_useful[reference]
+                effects.append(key | effect | {"beats_majority": useful})
                 differ = pairs[abs(pairs["prediction"] - pairs["reference_prediction"]) >= 1]
                 disagreements += differ.drop_duplicates("row").assign(**key).to_dict("records")
     coverage = _coverage(headlines, members, categories, embeddings)
+    table = pd.DataFrame(effects, columns=[*EFFECTS.split(), "vocabulary", "note"])
+    families = table.groupby([*protocol.Setting._fields, "embedding", "reference"])
     return {
         "accuracy": pd.DataFrame(accuracy, columns=[*ACCURACY.split(), "vocabulary", "note"]),
-        "effects": pd.DataFrame(effects, columns=[*EFFECTS.split(), "vocabulary", "note"]),
+        "effects": table.assign(paired_p_holm=families["paired_p_value"].transform(holm)),
         "disagreements": pd.DataFrame(
             disagreements, columns=[*DISAGREEMENTS.split(), "vocabulary"]
         ),
@@ -68,7 +74,7 @@ def _pairs(
     return pairs, "".join(own["note"].unique()) or "skipped: no headline has its words"
 
 
-def _accuracy(predicted: pd.DataFrame) -> Row:
+def _accuracy(predicted: pd.DataFrame, labels: pd.Series) -> Row:
     # Folds come in the categories' order, so a headline counts by its first category.
     scored = predicted[predicted["row"] >= 0].drop_duplicates("row")
     interval, skipped = t_interval(scored["correct"]), predicted[predicted["row"] < 0]
@@ -77,6 +83,7 @@ def _accuracy(predicted: pd.DataFrame) -> Row:
         "accuracy": interval["mean"],
         "validation_accuracy": scored.groupby("fold")["validation_accuracy"].first().mean(),
         "n_headlines": len(scored),
+        "majority": labels[scored["row"]].value_counts(normalize=True).max(),
         "note": "; ".join(f"{f}: {n}" if f else n for f, n in skipped[["fold", "note"]].to_numpy()),
     }
 

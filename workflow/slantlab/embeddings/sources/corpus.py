@@ -1,6 +1,7 @@
-"""Cuts a text corpus into words, a line at a time, on all cores."""
+"""Cuts a corpus into words, on all cores, and writes it with a document a line."""
 
 from collections import deque
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
@@ -9,32 +10,41 @@ import pyarrow as pa
 
 from slantlab.embeddings.segment import Segmenter
 from slantlab.errors import InputError
-from slantlab.io.files import read_lines
 from slantlab.io.progress import progress
 
-LINES_A_TASK = 1000
+CHARACTERS_A_TASK = 2**18
 
 _segmenter: Segmenter
 
 
-def segment_corpus(corpus: Path, encoding: str, segmenter: Segmenter, tokens: Path) -> None:
+def segment_corpus(documents: Iterable[str], segmenter: Segmenter, tokens: Path, name: str) -> None:
     global _segmenter  # forked workers inherit it, rather than each building the dictionary
     _segmenter, workers = segmenter, pa.cpu_count()
     with (
         ProcessPoolExecutor(workers, get_context("fork")) as pool,
         tokens.open("w", encoding="utf-8") as out,
     ):
-        pending: deque[Future[str]] = deque()
-        for lines in progress(read_lines(corpus, encoding), f"Segmenting {corpus.name}"):
-            texts = segmenter.clean(lines.text)
-            for start in range(0, len(texts), LINES_A_TASK):
-                pending.append(pool.submit(_cut, texts[start : start + LINES_A_TASK]))
-                if len(pending) > 4 * workers:
-                    out.write(pending.popleft().result())
+        # A first task forks the workers now, before a reader starts any thread.
+        pending: deque[Future[str]] = deque([pool.submit(_cut, [])])
+        for texts in progress(_tasks(documents), f"Segmenting {name}"):
+            pending.append(pool.submit(_cut, texts))
+            if len(pending) > 4 * workers:
+                out.write(pending.popleft().result())
         out.writelines(task.result() for task in pending)
     if not tokens.stat().st_size:
-        raise InputError(f"{corpus}: holds no words; is `language` right?")
+        raise InputError(f"{name}: holds no words; is `language` right?")
+
+
+def _tasks(documents: Iterable[str]) -> Iterator[list[str]]:
+    texts, size = [], 0
+    for text in documents:
+        texts.append(text)
+        if (size := size + len(text)) > CHARACTERS_A_TASK:
+            yield texts
+            texts, size = [], 0
+    yield texts
 
 
 def _cut(texts: list[str]) -> str:
-    return "".join(" ".join(_segmenter.cut(text)) + "\n" for text in texts if text)
+    documents = map(_segmenter.cut, _segmenter.clean(texts))
+    return "".join(" ".join(words) + "\n" for words in documents if words)

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from slantlab.embeddings.association.compare import compare_embeddings
+from slantlab.embeddings.association.tests import associate
+from slantlab.embeddings.lexicons import read_attributes
 from slantlab.embeddings.word_lists import read_word_lists
 from slantlab.pipeline.stages.vectors import load_embeddings
 
@@ -10,6 +11,7 @@ from slantlab.pipeline.stages.vectors import load_embeddings
 def test_association(
     matrices: list[Path],
     vocabularies: list[Path],
+    corpora: list[Path],
     words: Path,
     lexicons: list[Path],
     tests: Path,
@@ -18,7 +20,9 @@ def test_association(
     placebos: int,
     seed: int,
 ) -> None:
-    own, reference = load_embeddings(names, matrices, vocabularies)
-    tables = compare_embeddings(own, reference, read_word_lists(words), lexicons, placebos, seed)
+    """`corpora` is empty unless both embeddings have one."""
+    own, reference = load_embeddings(names, matrices, vocabularies, corpora)
+    attributes = read_attributes(lists := read_word_lists(words), lexicons)
+    tables = associate(own, reference, lists.targets, attributes, placebos, seed)
     for table, path in zip(tables, (tests, word_scores), strict=True):
         table.to_parquet(path)

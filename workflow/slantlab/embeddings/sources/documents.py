@@ -1,0 +1,76 @@
+"""A corpus's documents: the lines of a text file, the rows of a table, or the files of a folder."""
+
+import logging
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from slantlab.errors import InputError
+from slantlab.io.chunks import read_chunks
+from slantlab.io.files import MAX_LINE_BYTES, text_lines
+from slantlab.io.names import plain_name
+from slantlab.io.writing import visible_files
+
+PACKED = r"(\.(gz|bz2|xz|zip))?$"
+TABLE, TEXT_FILE = (re.compile(kind + PACKED) for kind in (r"\.(csv|tsv|parquet)", r"\.txt"))
+
+logger = logging.getLogger(__name__)
+
+
+def read_documents(
+    corpus: Path, encoding: str, text: str | None, where: Mapping[str, list[str]]
+) -> Iterator[str]:
+    """`text` is a table's column of texts, and `where` has the values that a row must have."""
+    if corpus.is_dir():
+        if text or where:
+            raise InputError(f"{corpus}: is a folder, but `text` and `where` are for a table")
+        return _files(corpus, encoding)
+    if text or where or TABLE.search(corpus.name.lower()):
+        conditions = {plain_name(column): values for column, values in where.items()}
+        return _rows(corpus, encoding, plain_name(text or "text"), conditions)
+    return text_lines(corpus, encoding)
+
+
+def _files(folder: Path, encoding: str) -> Iterator[str]:
+    files = visible_files(folder)
+    others = [file for file in files if not TEXT_FILE.search(file.name.lower())]
+    if len(others) == len(files):
+        raise InputError(f"{folder}: holds no .txt file")
+    if others:
+        logger.warning("Left out %d file(s) that are not .txt, such as %s", len(others), others[0])
+    for file in sorted({*files} - {*others}):
+        lines, size = [], 0
+        for line in text_lines(file, encoding):
+            lines.append(line)
+            if (size := size + len(line)) > MAX_LINE_BYTES:  # no document is that long
+                yield "".join(lines)
+                lines, size = [], 0
+        yield "".join(lines)
+
+
+def _rows(path: Path, encoding: str, text: str, where: dict[str, list[str]]) -> Iterator[str]:
+    seen: dict[str, set[str]] = {column: set() for column in where}
+    columns, count = [*dict.fromkeys([text, *where])], 0
+    for table in read_chunks(path, columns, encoding=encoding, chunk_bytes=MAX_LINE_BYTES):
+        texts = table.cells[text]
+        for column, values in where.items():
+            cells = _comparable(table.cells[column])
+            seen[column] |= {*cells.unique()}
+            texts = texts.where(cells.isin(_comparable(pd.Series(values))))
+        count += texts.count()
+        yield from texts.dropna()
+    for column, values in where.items():
+        if absent := sorted({*_comparable(pd.Series(values))} - seen[column]):
+            some = ", ".join(sorted(seen[column])[:10])
+            raise InputError(f"{path}: no row has the `{column}` {absent[0]}; it has {some}")
+    if not count:
+        raise InputError(f"{path}: no row meets all of `where`")
+    logger.info("Read %s rows of %s", f"{count:,}", path)
+
+
+def _comparable(values: pd.Series) -> pd.Series:
+    """`Left` is `left`, and the year `2016.0` is `2016`."""
+    plain = values.str.strip().str.normalize("NFC").str.lower()
+    return plain.str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)

@@ -1,0 +1,112 @@
+"""The encyclopedia study's findings. They rest on the soundest test that a comparison has."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pandas as pd
+
+from slantlab.io.results import Results
+from slantlab.report.wording import CLASSIFIERS, interval
+from slantlab.stats import LEVEL
+
+TESTS = {
+    "p_resampled": "other documents from the same two corpora would explain",
+    "p_placebo": "matched placebo topics do",
+}
+MOST_NAMED = 12
+PAIR = ["embedding", "reference"]
+
+
+def association_findings(association: pd.DataFrame) -> Iterator[str]:
+    sets = association.groupby([*PAIR, "attributes"], sort=False)
+    for (embedding, reference, attributes), table in sets:
+        opening = f"{embedding} against {reference}, {attributes} attributes"
+        yield f"{opening}: {_verdict(table)}{''.join(_reservations(table))}"
+
+
+def _verdict(table: pd.DataFrame) -> str:
+    if not (tested := table["p_corrected"].count()):
+        return "no category could be tested."
+    found, first = table[table["finding"] != ""].sort_values("p_corrected"), table.iloc[0]
+    subject = "no category" if found.empty else "the category"
+    if len(found) and tested > 1:
+        subject = f"{len(found)} of {tested} categories"
+    verdict = (
+        f"{subject} {'differ' if len(found) > 1 else 'differs'} by more than "
+        f"{TESTS[first['test']]} ({first['test']}, with Holm's correction)."
+    )
+    named = _list(map(_finding, found.itertuples()))
+    return f"{verdict} In {first['embedding']}, {named}." if named else verdict
+
+
+def _finding(row: pd.Series) -> str:
+    size = f"effect size {row.effect_size:+.2f}"
+    if row.test == "p_resampled":
+        limits = interval(row.resampled_low, row.resampled_high)
+        size = f"tone {row.resampled_difference:+.3f}, {limits}"
+    return f"{row.category} is {row.finding} ({size}; corrected p = {row.p_corrected:.2g})"
+
+
+def _reservations(table: pd.DataFrame) -> Iterator[str]:
+    predicted, first = table.dropna(subset=["p_value", "expect"]), table.iloc[0]
+    if len(predicted):
+        agree = ((predicted["difference"] > 0) == (predicted["expect"] == "positive")).sum()
+        yield f" {agree} of {len(predicted)} predicted differences have the expected sign."
+    is_untested = table["p_corrected"].isna()
+    if is_untested.any():
+        yield f" Too few words or documents to test: {_list(table['category'][is_untested])}."
+    if (is_thin := table["note"].str.startswith("thin") & ~is_untested).any():
+        yield f" Thin, with under five words: {_list(table['category'][is_thin])}."
+    if lost := first["n_missing_attributes"]:
+        yield (
+            f" The attributes rest on {first['n_positive']:,} positive and {first['n_negative']:,} "
+            f"negative words; {lost:,} more are missing."
+        )
+
+
+def headline_findings(results: Results) -> Iterator[str]:
+    if "headline_effects" not in results:
+        return
+    effects = results["headline_effects"].dropna(subset="paired_estimate")
+    settings = effects.groupby([*PAIR, "classes", "vocabulary", "protocol"], sort=False)
+    for (embedding, reference, classes, vocabulary, protocol), table in settings:
+        useful, weak = (table[table["beats_majority"] == value] for value in (True, False))
+        sentence = (
+            f"Classifiers on {embedding} against {reference} ({classes} classes, {protocol}, "
+            f"{vocabulary} vocabulary):"
+        )
+        if len(useful):
+            sentence += _shifts(useful, results["association"])
+        if len(weak):
+            names = _list(weak["classifier"].map(CLASSIFIERS).unique())
+            sentence += f" No finding from {names}: not clearly better than the majority class."
+        yield sentence
+
+
+def _shifts(effects: pd.DataFrame, association: pd.DataFrame) -> str:
+    signs = np.sign(effects["paired_estimate"])
+    # Naive Bayes must lean the same way on every rotation of the axes.
+    turns = (effects[["rotation_low", "rotation_high"]].mul(signs, axis=0) <= 0).any(axis=1)
+    is_clear, test = (
+        (effects["paired_p_holm"] < LEVEL) & ~turns,
+        "paired test with Holm's correction",
+    )
+    effects = effects.assign(finding=np.where(signs > 0, "more positive", "more negative"))
+    if effects["between_corpora"].all():
+        keys, resampled = [*PAIR, "category", "finding"], association.query("test == 'p_resampled'")
+        if effects.merge(resampled[PAIR]).empty:
+            return " No finding, since p_resampled has not tested these two corpora."
+        is_clear &= effects.set_index(keys).index.isin(resampled.set_index(keys).index)
+        test += ", where p_resampled finds the same"
+    found = effects[is_clear].groupby(["category", "finding"], sort=False)["classifier"]
+    named = _list(
+        f"{category} is rated {finding} by {' and '.join(names.map(CLASSIFIERS))}"
+        for (category, finding), names in found
+    )
+    return f" {named or 'No category is rated clearly differently'} ({test})."
+
+
+def _list(items: Iterable[str]) -> str:
+    named = [*items]
+    more = [f"and {len(named) - MOST_NAMED} more"] * (len(named) > MOST_NAMED)
+    return "; ".join([*named[:MOST_NAMED], *more])
