@@ -53,7 +53,7 @@ def arbitrary_topics(pair: list[Embedding], seed: int) -> dict[str, list[str]]:
     own, other = (unit_rows(each.matrix[each.rows(words)]) for each in pair)
     rng, topics = np.random.default_rng(seed), {}
     for source, units in {"first": own, "second": other, "both": np.hstack([own, other])}.items():
-        for row in rng.choice(len(words), TOPICS, replace=False):
+        for row in rng.choice(len(words), TOPICS // 3, replace=False):
             rows = nearest(units @ units[row], TOPIC_WORDS)
             topics[f"{source} {words[row]}"] = [words[n] for n in rows]
     return topics
@@ -61,19 +61,19 @@ def arbitrary_topics(pair: list[Embedding], seed: int) -> dict[str, list[str]]:
 
 def level(corpora: list[Path], seed: int) -> Iterator[dict[str, object]]:
     topics = arbitrary_topics(pair := [*map(trained, corpora)], seed)
-    for source in ("first", "second", "both"):
-        for expect in (None, "negative", "positive"):
-            some = {name: words for name, words in topics.items() if name.startswith(source)}
-            targets = {name: Category(words=words, expect=expect) for name, words in some.items()}
-            table, _ = associate(pair[0], pair[1], targets, {"valence": valence()}, 1000, 0)
-            p_values = table[["p_value", "p_placebo", "p_resampled"]]
-            flagged = (p_values < 0.05).sum() / p_values.count()
-            yield {"case": f"{expect or 'two-sided'}, topics from {source}", **flagged}
+    for expect in (None, "negative", "positive"):
+        targets = {name: Category(words=words, expect=expect) for name, words in topics.items()}
+        table, _ = associate(pair[0], pair[1], targets, {"valence": valence()}, 1000, 0)
+        p_values = table.set_index("category")[["p_value", "p_placebo", "p_resampled"]]
+        for name, row in p_values.iterrows():
+            flagged = (row.dropna() < 0.05).astype(float)
+            for source in ("any", name.split()[0]):
+                yield {"case": f"{expect or 'two-sided'}, topics from {source}", **flagged}
 
 
 def power(corpora: list[Path], seed: int, listed: Path) -> Iterator[dict[str, object]]:
     """Each topic is planted alone, in a text of its own."""
-    arbitrary = [*arbitrary_topics([*map(trained, corpora)], seed).values()][:: 3 * TOPICS // 10]
+    arbitrary = [*arbitrary_topics([*map(trained, corpora)], seed).values()][:: TOPICS // 5]
     kinds = {"listed": [*read_word_lists(listed).categories.values()], "arbitrary": arbitrary}
     rng, planted = np.random.default_rng(seed), corpora[0].with_name("planted")
     documents = [line.split() for line in corpora[0].read_text().splitlines()]
