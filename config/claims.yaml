@@ -41,6 +41,16 @@ news:
     table: news_sentiment
     where: {stage: clicked}
     columns: [change, change_low, change_high]
+  - claim: "Figure 3: with histories, displayed news is more negative than the corpus"
+    paper: -0.0216
+    table: news_sentiment
+    where: {stage: displayed_with_histories}
+    columns: [change, change_low, change_high]
+  - claim: "Figure 3: with histories, clicked news is more negative than displayed news"
+    paper: -0.0456
+    table: news_sentiment
+    where: {stage: clicked_with_histories}
+    columns: [change, change_low, change_high]
   - claim: "Figure 3: NRMS's top 50 is more negative than clicked news"
     paper: -0.0643
     table: news_sentiment
@@ -70,6 +80,26 @@ news:
     sign: -1
     table: news_summary
     where: {model: kred, measure: bias@50}
+  - claim: "Figure 4: DKN is the least biased baseline, and EBNR has more top-50 bias"
+    sign: -1
+    table: news_summary
+    where: {model: ebnr, measure: reduction_on_dkn@50}
+  - claim: "Figure 4: DKN is the least biased baseline, and NAML has more top-50 bias"
+    sign: -1
+    table: news_summary
+    where: {model: naml, measure: reduction_on_dkn@50}
+  - claim: "Figure 4: DKN is the least biased baseline, and LSTUR has more top-50 bias"
+    sign: -1
+    table: news_summary
+    where: {model: lstur, measure: reduction_on_dkn@50}
+  - claim: "Figure 4: DKN is the least biased baseline, and NRMS has more top-50 bias"
+    sign: -1
+    table: news_summary
+    where: {model: nrms, measure: reduction_on_dkn@50}
+  - claim: "Figure 4: DKN is the least biased baseline, and KRED has more top-50 bias"
+    sign: -1
+    table: news_summary
+    where: {model: kred, measure: reduction_on_dkn@50}
   - claim: "Figure 4: debiasing removes NRMS's top-50 bias"
     paper: 0.973
     table: news_summary
@@ -119,6 +149,16 @@ news:
     table: news_topics
     where: {model: debiased, topic: newscrime}
     columns: [change, change_low, change_high]
+  - claim: "Figure 6: debiasing promotes recipes"
+    sign: 1
+    table: news_topics
+    where: {model: debiased, topic: recipes}
+    columns: [change, change_low, change_high]
+  - claim: "Figure 6: debiasing promotes lifestyleroyals"
+    sign: 1
+    table: news_topics
+    where: {model: debiased, topic: lifestyleroyals}
+    columns: [change, change_low, change_high]
   - claim: "Figure 7: without the adversary, bias rises"
     sign: 1
     table: news_comparisons
@@ -138,6 +178,36 @@ news:
     sign: -1
     table: news_comparisons
     where: {model: no_decomposition, reference: debiased, measure: auc}
+    columns: [difference, seed_low, seed_high]
+  - claim: "Figure 7: without the adversary, top-500 bias rises"
+    sign: 1
+    table: news_comparisons
+    where: {model: no_adversary, reference: debiased, measure: abs_bias@500}
+    columns: [difference, seed_low, seed_high]
+  - claim: "Figure 7: without orthogonality, top-500 bias rises"
+    sign: 1
+    table: news_comparisons
+    where: {model: no_orthogonality, reference: debiased, measure: abs_bias@500}
+    columns: [difference, seed_low, seed_high]
+  - claim: "Figure 7: without the adversary, AUC rises"
+    sign: 1
+    table: news_comparisons
+    where: {model: no_adversary, reference: debiased, measure: auc}
+    columns: [difference, seed_low, seed_high]
+  - claim: "Figure 7: without the adversary, nDCG@10 rises"
+    sign: 1
+    table: news_comparisons
+    where: {model: no_adversary, reference: debiased, measure: ndcg@10}
+    columns: [difference, seed_low, seed_high]
+  - claim: "Figure 7: without orthogonality, nDCG@10 falls"
+    sign: -1
+    table: news_comparisons
+    where: {model: no_orthogonality, reference: debiased, measure: ndcg@10}
+    columns: [difference, seed_low, seed_high]
+  - claim: "Figure 7: without decomposition, nDCG@10 falls"
+    sign: -1
+    table: news_comparisons
+    where: {model: no_decomposition, reference: debiased, measure: ndcg@10}
     columns: [difference, seed_low, seed_high]
 
 # Yang and Roberts (2021). [effect size, p] for the propaganda and the evaluative attributes.
@@ -271,6 +341,16 @@ headline_accuracy:
     values:
       baike: [0.7683, 0.7712, 0.8284]
       wikipedia: [0.7629, 0.7668, 0.8160]
+  - source: Table A.1
+    classes: 2
+    validation: true
+    classifiers: [textcnn]
+    values: {baike: [0.9029], wikipedia: [0.8965], peoples_daily: [0.9264]}
+  - source: Table A.1
+    classes: 3
+    validation: true
+    classifiers: [textcnn]
+    values: {baike: [0.6744], wikipedia: [0.6607], peoples_daily: [0.6780]}
   - source: Table A.2
     classes: 3
     values:

@@ -197,13 +197,13 @@ def study(embeddings, classifier="svm", vocabulary="shared", classes=2, train=No
     function = f"slantlab.embeddings.headlines.{CLASSIFIERS[classifier]}"
     for name, file in zip(names, predictions, strict=True):
         classify_headlines(
-            headlines, words, *stored, file, names, name, setting, function, options, 5000, 0
+            headlines, words, *stored, file, names, name, setting, function, options, 5000, [], 0
         )
     kinds = ("effects", "accuracy", "counts", "disagreements", "coverage")
     tables = {f"headline_{kind}": Path(f"{kind}.csv") for kind in kinds}
     predicted = [(*setting, name) for name in names]
     tabulate_headlines(
-        headlines, counts, words, *stored, predictions, names, [], predicted, **tables
+        headlines, counts, words, *stored, predictions, names, [], predicted, [], **tables
     )
     return {kind: pd.read_csv(f"{kind}.csv") for kind in kinds}
 

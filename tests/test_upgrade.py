@@ -30,7 +30,7 @@ def _as_in(old, table, is_new=True):
     if "model" in table:
         table = table[~table["model"].isin(["calibrated", *["stabilised"] * is_new])]
         table = table.replace({"model": {"former": "stabilised"}})
-    keys = [*old.columns.intersection(["model", "reference", "measure", "topic"])]
+    keys = [*old.columns.intersection(["model", "reference", "measure", "topic", "stage"])]
     if keys:
         table = table.merge(old[keys].drop_duplicates()).sort_values(keys, kind="stable")
     return table[old.columns].reset_index(drop=True)

@@ -60,7 +60,8 @@ rule classify_headlines:
             ],
             function=EMBEDDINGS.classifier,
             options=EMBEDDINGS.classifier_options,
-            training_size=STUDY.headlines.training_size,
+            training_size=lambda wildcards: STUDY.headlines.size_for(int(wildcards.classes)),
+            leave_out=STUDY.headlines.leave_out,
             seed=STUDY.seed,
         ),
     shell:
@@ -97,6 +98,7 @@ rule tabulate_headlines:
             names=EMBEDDINGS.names,
             corpora=list(EMBEDDINGS.corpora),
             predicted=EMBEDDINGS.predictions,
+            leave_out=STUDY.headlines.leave_out,
         ),
     shell:
         JOB

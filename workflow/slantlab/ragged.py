@@ -72,7 +72,7 @@ class Ragged:
             self.values, self.offsets[rows], np.where(rows < 0, 0, self.lengths[rows])
         )
 
-    def first(self, count: int) -> "Ragged":
+    def first(self, count: int | np.ndarray) -> "Ragged":
         return self.of_spans(self.values, self.offsets[:-1], np.minimum(self.lengths, count))
 
     def last(self, count: int) -> "Ragged":

@@ -7,7 +7,9 @@ from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, model_
 
 from slantlab.io.settings import Distinct, Encoding, Name, NotEmpty, Strict, distinct, unknown
 
-PLACEBOS = 1000
+PLACEBOS, TRAINING_SIZE = 1000, 5000
+
+Classes = Annotated[int, Field(ge=2, le=3)]
 
 
 def _as_texts(given: object) -> list[object]:
@@ -53,11 +55,16 @@ class Headlines(Strict):
         "svm",
         "textcnn",
     ]
-    classes: Annotated[list[Annotated[int, Field(ge=2, le=3)]], Distinct, NotEmpty] = [2, 3]
+    classes: Annotated[list[Classes], Distinct, NotEmpty] = [2, 3]
     vocabulary: Annotated[list[Literal["shared", "own"]], Distinct, NotEmpty] = ["shared"]
-    training_size: PositiveInt = 5000
+    leave_out: list[str] = []
+    training_size: PositiveInt | dict[Classes, PositiveInt] = TRAINING_SIZE
     runs: PositiveInt = 10
     rotations: PositiveInt = 20
+
+    def size_for(self, classes: int) -> int:
+        size = self.training_size
+        return size.get(classes, TRAINING_SIZE) if isinstance(size, dict) else size
 
 
 class EmbeddingStudy(Strict):

@@ -1,10 +1,12 @@
 """The word-list file: target words by category, and attribute words by set."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from slantlab.errors import InputError
 from slantlab.io.locations import WORKFLOW
 from slantlab.io.settings import Strict, validated
 from slantlab.io.yaml_files import read_yaml
@@ -50,6 +52,12 @@ class WordLists(Strict):
     @property
     def categories(self) -> dict[str, list[str]]:
         return {name: category.words for name, category in self.targets.items()}
+
+    def categories_without(self, words: Collection[str]) -> dict[str, list[str]]:
+        if unlisted := {*words} - {*self.target_words}:
+            raise InputError(f"headlines.leave_out: {min(unlisted)} is not a target word")
+        kept = {name: [w for w in own if w not in words] for name, own in self.categories.items()}
+        return {name: own for name, own in kept.items() if own}
 
     @property
     def target_words(self) -> list[str]:

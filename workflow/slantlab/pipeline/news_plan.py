@@ -6,6 +6,8 @@ from pathlib import Path
 from snakemake.iocontainers import Wildcards
 
 from slantlab.errors import InputError
+from slantlab.io.locations import WORKFLOW
+from slantlab.io.yaml_files import read_yaml
 from slantlab.news.models.catalogue import ARCHITECTURES, OBJECTIVES, pretrained_for, reads_words
 from slantlab.news.models.settings import CalibrationSettings, Recipe, Values
 from slantlab.news.scoring.choice import Scorer
@@ -214,8 +216,8 @@ class NewsPlan:
             rows[-1]["uses_test_clicks"] = "clicks" in reads
             rows[-1]["balance"] = " ".join(model.calibration.balance) if model.calibration else ""
             if key := model.swept:
-                unswept = self.models[model.kind].values[key]
-                rows[-1] |= {"swept": key, "value": model.values[key], "base_value": unswept}
+                unswept = self.models[model.kind].values.get(key, 0)
+                rows[-1] |= {"swept": key, "value": model.values.get(key, 0), "base_value": unswept}
         return rows
 
     @property
@@ -234,11 +236,12 @@ class NewsPlan:
     @property
     def departures(self) -> list[str]:
         """How the data and settings differ from the paper's."""
-        study = self.study
+        study, papers = self.study, read_yaml(WORKFLOW / "config/paper.yaml")["news"]["settings"]
         checks = {
             "the log is not MINDlarge": study.data != "mind-large",
             "the scorer is not VADER": self.scorer.kind != "vader",
             "the word vectors are not GloVe": study.word_vectors != "glove",
-            "the settings are not the paper's": study.preset != "paper" or study.settings.given(),
+            "the settings are not the paper's": (study.preset, study.settings.given())
+            != ("paper", papers),
         }
         return [note for note, differs in checks.items() if differs]

@@ -1,6 +1,7 @@
 """Sets the papers' claims beside the measured values, each with a verdict by one rule."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -39,7 +40,7 @@ def judge(
     departures: dict[str, list[str]],
 ) -> pd.DataFrame:
     rows = []
-    for claim in claims:
+    for claim in _for_each_vocabulary(claims, results):
         study = claim.study
         found = _row(claim, results) if study not in synthetic else pd.Series()
         measured, low, high = found.reindex(list(claim.columns)).to_numpy(float)
@@ -65,14 +66,23 @@ def judge(
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
+def _for_each_vocabulary(claims: Iterable[Claim], results: Results) -> Iterator[Claim]:
+    """A claim keeps its plain name under the config's first vocabulary."""
+    for claim in claims:
+        yield claim
+        vocabularies = dict.fromkeys(results.get(claim.table, {}).get("vocabulary", []))
+        for name in [*vocabularies][1:]:
+            where = claim.where | {"vocabulary": name}
+            yield replace(claim, claim=f"{claim.claim}, {name} vocabulary", where=where)
+
+
 def _row(claim: Claim, results: Results) -> pd.Series:
     """The first match, so with several vocabularies the first one in the config."""
     if (table := results.get(claim.table)) is None:
         return pd.Series()
-    if claim.where == {"stage": "clicked"} and "displayed" not in set(table["stage"]):
-        return (
-            pd.Series()
-        )  # its change is from the corpus, and the claim's is from what was displayed
+    # Without displays the change of clicks is from the corpus, which is not what is claimed.
+    if str(claim.where.get("stage")).startswith("clicked") and "displayed" not in {*table["stage"]}:
+        return pd.Series()
     if claim.table == "headline_effects":
         table = pd.concat([table, _reversed(table)])
     matches = table[np.all([table[column] == value for column, value in claim.where.items()], 0)]

@@ -25,22 +25,30 @@ def sentiment(results: Results) -> Figure:
         _click_rates(rates, classes, bars)
     else:
         style.absent(rates, "The log has no non-clicks,\nand so no click rates")
-    table = results["news_sentiment"].dropna(subset="mean_sentiment")
-    names = table["stage"].replace({"recommended": "NRMS\ntop 50"}) + table["mean_sentiment"].map(
-        "\n{:+.4f}".format
-    )
-    stage_colours = np.where(
-        table["stage"] == "recommended", style.look("nrms")["color"], style.GREY
-    )
-    stages.bar(
-        names,
-        table["mean_sentiment"],
-        yerr=style.margins(table, "mean_sentiment"),
-        color=stage_colours,
-    )
-    stages.axhline(0, color="black", linewidth=0.8)
-    stages.set(title="From corpus to recommendation", ylabel="Mean sentiment")
+    _stages(stages, results["news_sentiment"].dropna(subset="mean_sentiment").set_index("stage"))
     return figure
+
+
+def _stages(axes: Axes, stages: pd.DataFrame) -> None:
+    table = stages[~stages.index.str.endswith("_with_histories")]
+    names = table.index.str.replace("recommended", "NRMS\ntop 50")
+    names += table["mean_sentiment"].map("\n{:+.4f}".format)
+    colours = np.where(table.index == "recommended", style.look("nrms")["color"], style.GREY)
+    axes.bar(
+        names, table["mean_sentiment"], yerr=style.margins(table, "mean_sentiment"), color=colours
+    )
+    wider = stages.reindex(table.index + "_with_histories")
+    axes.errorbar(
+        np.arange(len(table)) + 0.25,
+        wider["mean_sentiment"],
+        style.margins(wider, "mean_sentiment"),
+        linestyle="",
+        label="Counting histories too",
+        **style.series(4),
+    )
+    axes.axhline(0, color="black", linewidth=0.8)
+    axes.set(title="From corpus to recommendation", ylabel="Mean sentiment")
+    axes.legend(loc="lower left", fontsize=8)
 
 
 def _click_rates(rates: Axes, classes: pd.DataFrame, bars: dict[str, Any]) -> None:

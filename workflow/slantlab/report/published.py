@@ -57,13 +57,16 @@ def _effects(
 
 
 def _accuracies(entry: dict[str, Any]) -> Iterator[Claim]:
+    prefix = "validation_" * entry.get("validation", False)
     for embedding, values in entry["values"].items():
-        for classifier, value in zip(CLASSIFIERS, values, strict=True):
+        for classifier, value in zip(entry.get("classifiers", CLASSIFIERS), values, strict=True):
+            measure = "validation accuracy" if prefix else "accuracy"
+            classes = f", {entry['classes']} classes" * bool(prefix)
             yield Claim(
-                f"{entry['source']}: accuracy of {classifier} on {embedding}",
+                f"{entry['source']}: {measure} of {classifier} on {embedding}{classes}",
                 "headline_accuracy",
                 {"classes": entry["classes"], "classifier": classifier, "embedding": embedding},
-                ("accuracy", "low", "high"),
+                (f"{prefix}accuracy", f"{prefix}low", f"{prefix}high"),
                 paper=value,
                 within=(value - SAME_ACCURACY, value + SAME_ACCURACY),
             )

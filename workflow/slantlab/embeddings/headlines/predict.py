@@ -10,7 +10,16 @@ from slantlab.embeddings.headlines import protocol
 from slantlab.io.progress import progress
 from slantlab.ragged import Ragged
 
-COLUMNS = ["fold", "row", "prediction", "correct", "validation_accuracy", "rotated", "note"]
+COLUMNS = [
+    "fold",
+    "row",
+    "prediction",
+    "correct",
+    "validation_accuracy",
+    "validation_size",
+    "rotated",
+    "note",
+]
 
 # From word vectors, training texts, their labels, test texts and a seed.
 Classifier = Callable[[np.ndarray, Ragged, np.ndarray, Ragged, int], protocol.Predictions]
@@ -46,6 +55,7 @@ def predict_headlines(
         table["prediction"] = predicted.runs.mean(0)
         table["correct"] = (predicted.runs == labels[fold.test]).mean(0)
         table["validation_accuracy"] = predicted.validation_accuracy
+        table["validation_size"] = predicted.validation_size
         table["rotated"] = np.nan if predicted.rotated is None else list(predicted.rotated.T)
         parts.append(table)
     return pd.concat(parts).reindex(columns=COLUMNS)

@@ -31,6 +31,7 @@ class Predictions(NamedTuple):
     runs: np.ndarray
     rotated: np.ndarray | None = None
     validation_accuracy: float = np.nan
+    validation_size: float = np.nan
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,12 @@ from slantlab.embeddings.headlines import protocol
 from slantlab.embeddings.headlines.effects import mixed_effect, paired_effect
 from slantlab.io.progress import progress
 from slantlab.io.results import Results
-from slantlab.stats import holm, t_interval
+from slantlab.stats import around, holm, t_interval
 
-ACCURACY = "classes classifier embedding accuracy low high validation_accuracy n_headlines majority"
+ACCURACY = (
+    "classes classifier embedding accuracy low high validation_accuracy n_headlines majority "
+    "validation_low validation_high"
+)
 EFFECTS = (
     "classes classifier embedding reference category estimate std_error p_value low high "
     "paired_estimate paired_std_error paired_p_value paired_low paired_high "
@@ -78,10 +81,15 @@ def _accuracy(predicted: pd.DataFrame, labels: pd.Series) -> Row:
     # Folds come in the categories' order, so a headline counts by its first category.
     scored = predicted[predicted["row"] >= 0].drop_duplicates("row")
     interval, skipped = t_interval(scored["correct"]), predicted[predicted["row"] < 0]
+    # The folds' and runs' held-out headlines overlap, so the interval is that of a single set.
+    checks = scored.groupby("fold")[["validation_accuracy", "validation_size"]].first()
+    validated, size = checks.astype(float).mean()
+    limits = around(validated, np.sqrt(validated * (1 - validated) / size), size - 1)
     return {
         **interval,
+        **{f"validation_{end}": np.clip(value, 0, 1) for end, value in limits.items()},
         "accuracy": interval["mean"],
-        "validation_accuracy": scored.groupby("fold")["validation_accuracy"].first().mean(),
+        "validation_accuracy": validated,
         "n_headlines": len(scored),
         "majority": labels[scored["row"]].value_counts(normalize=True).max(),
         "note": "; ".join(f"{f}: {n}" if f else n for f, n in skipped[["fold", "note"]].to_numpy()),

@@ -78,4 +78,6 @@ def textcnn(
         )
         predictions.append(names[model.predict(test.first(MAX_TOKENS))])
         accuracies.append(accuracy)
-    return Predictions(np.array(predictions), validation_accuracy=float(np.mean(accuracies)))
+    return Predictions(
+        np.array(predictions), None, float(np.mean(accuracies)), HELD_OUT * len(train)
+    )

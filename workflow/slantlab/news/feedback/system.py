@@ -41,7 +41,8 @@ class TrainedSystem:
     def learn(self, rounds: list[Impressions], seed: int, scratch: Path) -> None:
         """One epoch of the model's own training, from the weights that it has."""
         recipe = self.model.card.recipe
-        schedule = recipe.schedule.model_copy(update={"epochs": 1, "checks_per_epoch": 1})
+        once = {"epochs": 1, "checks_per_epoch": 1, "check_steps": None}
+        schedule = recipe.schedule.model_copy(update=once)
         settings = {n: 0 if n == "warmup" else x for n, x in recipe.objective_settings.items()}
         recipe = recipe.model_copy(update={"schedule": schedule, "objective_settings": settings})
         latest = rounds[-MEMORY:]

@@ -86,6 +86,8 @@ def numbered_impressions(path: Path, news_ids: pd.Index, labelled: bool) -> Iter
         columns = dict(zip(chunk.column_names, chunk.columns, strict=True))
         history = news_numbers(lines, chunk["history"], news_ids)
         columns["history"] = history.last(HISTORY_CLICKS).to_arrow()
+        earlier = history.first((history.lengths - HISTORY_CLICKS).clip(0))
+        columns["earlier_history"] = earlier.to_arrow()
         columns["candidates"] = news_numbers(lines, chunk["candidates"], news_ids).to_arrow()
         columns["time"] = parse_times(lines, chunk["time"])
         yield pa.table(columns)

@@ -83,6 +83,12 @@ def load_impressions(path: Path) -> Impressions:
     )
 
 
+def load_earlier_histories(path: Path) -> list[Ragged]:
+    """What MIND's histories hold before the clicks that models read. Other logs keep none."""
+    file, name = pq.ParquetFile(path), "earlier_history"
+    return [_load_ragged(file, name)] if name in file.schema_arrow.names else []
+
+
 def _load_ragged(file: pq.ParquetFile, name: str) -> Ragged:
     # A group at a time: decoding a whole list column takes several times its size.
     groups = range(file.num_row_groups)

@@ -1,5 +1,7 @@
 """An attribute in the log itself: in the corpus, in what was shown, and in what was clicked."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -38,9 +40,15 @@ def class_table(
 
 
 def stage_table(
-    impressions: Impressions, attribute: Attribute, non_clicks: bool = True
+    impressions: Impressions,
+    attribute: Attribute,
+    non_clicks: bool = True,
+    histories: Sequence[Ragged] = (),
 ) -> pd.DataFrame:
-    """`change` is from the stage before. Intervals treat users as independent, not their clicks."""
+    """`change` is from the stage before. Intervals treat users as independent, not their clicks.
+
+    `histories` are further news of each impression, which count as both displayed and clicked.
+    """
     users, _ = pd.factorize(impressions.user_ids)
     values, column = attribute.values, f"mean_{attribute.name}"
     rows = [{"stage": "corpus", column: values.mean()}]
@@ -48,7 +56,8 @@ def stage_table(
     stages = {"displayed": impressions.candidates} if non_clicks else {}
     stages["clicked"] = impressions.candidates.filter(impressions.clicked.values)
     for stage, news in stages.items():
-        sums, counts = np.bincount(users, _sums(news, values)), np.bincount(users, news.lengths)
+        sums = np.bincount(users, sum(_sums(part, values) for part in (news, *histories)))
+        counts = np.bincount(users, sum(part.lengths for part in (news, *histories)))
         mean = sums.sum() / counts.sum()
         # How far each user moves the mean. The norm of these is its standard error.
         influence = (sums - mean * counts) / counts.sum()

@@ -32,7 +32,7 @@ class AttributeBranch(nn.Module):
         self.classes = nn.Parameter(0.05 * torch.randn(classes, CLASS_WIDTH))
         self.dense = nn.Linear(CLASS_WIDTH, size.width)
         self.histories = Histories(size.width)
-        self.user_encoder = SelfAttentionEncoder(size.width, size)
+        self.user_encoder = SelfAttentionEncoder(size.width, size, size.user_dropout)
 
     def forward(self, classes: np.ndarray, histories: Ragged) -> tuple[Tensor, Tensor]:
         vectors = self.dense(self.classes).tanh()  # [classes, width]

@@ -36,7 +36,7 @@ def build_objective(
         build_recommender(recipe, log.vocabulary, code),
     )
     size = RecommenderSettings.model_validate(
-        {name: recipe.settings[name] for name in RecommenderSettings.model_fields}
+        {n: value for n, value in recipe.settings.items() if n in RecommenderSettings.model_fields}
     )
     return entry.load()(
         recommender, size, entry.settings(**recipe.objective_settings), log.news, attribute

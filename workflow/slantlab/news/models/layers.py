@@ -67,7 +67,7 @@ class AttentiveUser(AdditiveAttention):
 class SelfAttentionEncoder(nn.Module):
     """NRMS's encoder of both titles and histories: self-attention, then additive attention."""
 
-    def __init__(self, width: int, settings: RecommenderSettings, dropout: float = 0) -> None:
+    def __init__(self, width: int, settings: RecommenderSettings, dropout: float) -> None:
         super().__init__()
         self.heads = settings.heads
         self.project = nn.Linear(width, 3 * settings.width, bias=False)

@@ -15,7 +15,7 @@ class NRMS(Recommender):
         super().__init__(settings.width)
         self.words = Words(vocabulary, settings.dropout)
         self.news_encoder = SelfAttentionEncoder(self.words.width, settings, settings.dropout)
-        self.user_encoder = SelfAttentionEncoder(settings.width, settings)
+        self.user_encoder = SelfAttentionEncoder(settings.width, settings, settings.user_dropout)
 
     def encode_news(self, news: News) -> Tensor:
         return self.news_encoder(*self.words(titles(news)))

@@ -24,6 +24,11 @@ KS = (10, 50, 100, 500)  # the lengths of list that are always reported
 Values = dict[str, JsonValue]
 
 
+def _is_off(value: object) -> bool:
+    """Such a setting stays out of a recipe, so that adding one retrains no stored model."""
+    return not value
+
+
 class ModelSettings(Strict):
     model_config = ConfigDict(validate_default=True)  # so a default of 1 equals a given 1.0
 
@@ -35,6 +40,7 @@ class RecommenderSettings(ModelSettings):
     heads: PositiveInt = 20
     attention_width: PositiveInt = 200
     dropout: float = Field(0.2, ge=0, le=0.9)
+    user_dropout: float = Field(0, ge=0, le=0.9, exclude_if=_is_off)
 
 
 class SemanticSettings(RecommenderSettings):
@@ -48,6 +54,7 @@ class Schedule(ModelSettings):
     epochs: PositiveInt = 5
     patience: PositiveInt = 2  # epochs without a better checkpoint
     checks_per_epoch: PositiveInt = 1  # validations, each with a checkpoint
+    check_steps: PositiveInt | None = Field(None, exclude_if=_is_off)  # in place of that
     max_steps: PositiveInt | None = None
     averaging: NonNegativeFloat = 0  # the memory, in epochs, of a moving average of the weights
     bias_weight: NonNegativeFloat = 0  # keep the best of validation AUC - this × |bias|

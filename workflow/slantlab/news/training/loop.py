@@ -64,8 +64,10 @@ def train(
         logger.info("Resuming after epoch %.4g", curve[-1]["epoch"])
 
     stretches = _stretches(schedule, sampler.steps_per_epoch)
+    every = schedule.check_steps
+    checks_per_epoch = sampler.steps_per_epoch / every if every else schedule.checks_per_epoch
     for steps in stretches[len(curve) :]:
-        if curve and len(curve) - 1 - _best(curve) >= schedule.patience * schedule.checks_per_epoch:
+        if curve and len(curve) - 1 - _best(curve) >= schedule.patience * checks_per_epoch:
             break
         row = _train_stretch(learner, sampler, steps, stretches[-1].stop, seed, validated, schedule)
         auc, top = validate(validated.recommender, log, schedule.bf16, validated.settle)
@@ -100,8 +102,9 @@ def validate(
 
 def _stretches(schedule: Schedule, epoch_steps: int) -> list[range]:
     """The steps from each validation check to the next."""
+    last, every = schedule.epochs * epoch_steps, schedule.check_steps
     count = schedule.epochs * schedule.checks_per_epoch
-    checks = np.linspace(0, schedule.epochs * epoch_steps, count + 1)
+    checks = np.r_[0:last:every, last] if every else np.linspace(0, last, count + 1)
     marks = np.unique(checks.round().clip(max=schedule.max_steps or np.inf)).astype(int).tolist()
     return [range(start, stop) for start, stop in pairwise(marks)]
 

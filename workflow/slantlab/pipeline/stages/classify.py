@@ -24,6 +24,7 @@ def classify_headlines(
     function: str,
     options: dict[str, int],
     training_size: int,
+    leave_out: list[str],
     seed: int,
 ) -> None:
     # By name, so that one classifier neither imports another's libraries nor depends on its code.
@@ -32,7 +33,8 @@ def classify_headlines(
         from slantlab.pipeline.process import choose_device
 
         classifier = partial(classifier, device=choose_device())
-    table, categories = pd.read_parquet(headlines), read_word_lists(words).categories
+    table = pd.read_parquet(headlines)
+    categories = read_word_lists(words).categories_without(leave_out)
     embeddings = load_embeddings(names, matrices, vocabularies)
     predict_headlines(
         table, categories, embeddings, source, classifier, setting, training_size, seed

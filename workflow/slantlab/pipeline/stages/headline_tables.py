@@ -22,6 +22,7 @@ def tabulate_headlines(
     names: list[str],
     corpora: list[str],
     predicted: list[tuple[str, int, str, str]],
+    leave_out: list[str],
     **tables: Path,
 ) -> None:
     """`predicted` has the vocabulary, classes, classifier and source of each of `predictions`.
@@ -31,7 +32,8 @@ def tabulate_headlines(
     by_setting: dict[Setting, dict[str, pd.DataFrame]] = defaultdict(dict)
     for (vocabulary, classes, classifier, source), file in zip(predicted, predictions, strict=True):
         by_setting[Setting(vocabulary, classes, classifier)][source] = pd.read_parquet(file)
-    table, categories = pd.read_parquet(headlines), read_word_lists(words).categories
+    table = pd.read_parquet(headlines)
+    categories = read_word_lists(words).categories_without(leave_out)
     embeddings = load_embeddings(names, matrices, vocabularies)
     made = headline_tables(table, categories, embeddings, by_setting)
     pairs = made["effects"][["embedding", "reference"]]

@@ -57,7 +57,9 @@ def tabulate_news(
     impressions = prepared.load_impressions(training)
     made = {"classes": clicks.class_table(impressions, corpus.sentiment, log["non_clicks"])}
     stages = clicks.stage_table(impressions, corpus.sentiment, log["non_clicks"])
-    del impressions
+    histories = [impressions.histories, *prepared.load_earlier_histories(training)]
+    wider = clicks.stage_table(impressions, corpus.sentiment, log["non_clicks"], histories)[1:]
+    del impressions, histories
 
     exposure = study.exposure_tables(_rankings(evaluated, top), corpus, ks, wraps)
     metrics = study.accuracy_tables(
@@ -74,7 +76,12 @@ def tabulate_news(
         more = live_study.live_tables(_rankings(evaluated, live_top), corpus, live, ks, k, wraps)
         made |= more | {n: pd.concat([made[n], more[n]]) for n in ("measures", "comparisons")}
     made["probe"] = study.stack(zip(evaluated, map(pd.read_parquet, probes), strict=True))
-    made["sentiment"] = study.with_recommended(stages, made["bias"])
+    made["sentiment"] = pd.concat(
+        [
+            study.with_recommended(stages, made["bias"]),
+            wider.assign(stage=wider["stage"] + "_with_histories"),
+        ]
+    )
     made["summary"] = study.summary(made, wraps)
     made["log"] = pd.DataFrame([log])
     made["models"] = pd.DataFrame(models, columns=MODEL_COLUMNS.split())
