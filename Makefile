@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo install paper test test-slurm bench
+.PHONY: demo install paper test test-slurm test-gpu bench
 
 demo: install
 	$(BIN)/slantlab run
@@ -13,6 +13,9 @@ paper: install
 install: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml envs/requirements.txt
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' || { \
+	    echo "slantlab needs Python 3.11 to 3.14, and $(PYTHON) is not one of those."; \
+	    echo "Name another, as in: make PYTHON=python3.13"; exit 1; }
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --constraint envs/requirements.txt --editable '.[dev]'
 	touch $@
@@ -27,6 +30,10 @@ test: install
 
 test-slurm: install
 	$(BIN)/pytest -m slurm
+
+test-gpu: install
+	SLANTLAB_DEVICE=cuda $(BIN)/pytest tests/test_devices.py
+	SLANTLAB_DEVICE=cuda $(MAKE) bench ARGS="train_nrms train_ebnr train_debiased rank textcnn"
 
 bench: demo
 	PYTHONPATH=tests $(BIN)/python benchmarks/run.py $(ARGS)

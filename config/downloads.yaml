@@ -24,6 +24,7 @@ mind-large-dev:
   sha256: 67b0437b48b6baee5655b6063a56d29edbcc92308fc0140555b0ae27263cf9e9
 glove:
   url: https://nlp.stanford.edu/data/glove.840B.300d.zip
+  mirrors: [https://huggingface.co/stanfordnlp/glove/resolve/main/glove.840B.300d.zip]
   size: 2176768927
   sha256: c06db255e65095393609f19a4cfca20bf3a71e20cc53e892aafa490347e3849f
 # No checksum is published for these three, so their shape is checked and their hash recorded.

@@ -3,7 +3,8 @@ import os
 import pytest
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests themselves run side by side
-os.environ["CUDA_VISIBLE_DEVICES"] = ""
+if os.environ.get("SLANTLAB_DEVICE") != "cuda":  # which `make test-gpu` sets
+    os.environ["CUDA_VISIBLE_DEVICES"] = ""
 
 
 @pytest.fixture(autouse=True)

@@ -8,9 +8,9 @@ from helpers import slantlab
 from slantlab import compare
 from slantlab.embeddings.association import permutation
 from slantlab.embeddings.association.placebo import placebo_p_value
-from slantlab.embeddings.association.space import nearest, runs_by_frequency, unit_rows
+from slantlab.embeddings.association.space import nearest, unit_rows
 from slantlab.embeddings.association.tests import associate
-from slantlab.embeddings.embedding import Embedding
+from slantlab.embeddings.embedding import Embedding, runs_by_frequency
 from slantlab.embeddings.lexicons import Poles
 from slantlab.embeddings.sources.synthetic import write_embeddings
 from slantlab.embeddings.word_lists import Category, read_word_lists

@@ -52,6 +52,10 @@ def test_an_effect_that_a_rotation_reverses_is_inconclusive():
     assert judged(rotation_low=-0.2, rotation_high=0.01)["verdict"].tolist() == ["inconclusive"]
 
 
+def test_a_classifier_without_skill_is_inconclusive():
+    assert judged(beats_majority=False)["verdict"].tolist() == ["inconclusive"]
+
+
 def test_a_pair_counts_in_either_order():
     turned = judged(
         embedding="wikipedia", reference="peoples_daily", estimate=0.2, low=0.15, high=0.25

@@ -96,6 +96,24 @@ def test_a_folder_has_a_document_in_each_text_file(caplog):
     assert "1 file(s) that are not .txt, such as texts/index.csv" in caplog.text
 
 
+def test_a_listed_phrase_is_one_token_however_it_is_written_and_capitals_count():
+    segmenter = Segmenter("spaced", ["long term", "white_house", "9/11", "US", "covid-19"])
+    (text,) = segmenter.clean(["Long-term, long term: US tells us White House, 9/11, 9, COVID-19"])
+    assert (
+        " ".join(segmenter.cut(text)) == "long_term long_term US tells us white_house 9_11 covid-19"
+    )
+
+
+def test_markup_is_not_read_as_text_and_a_zipped_table_is_a_table(table):
+    table.to_json("t.jsonl.gz", orient="records", lines=True)
+    with pytest.raises(InputError, match=r"a .jsonl file is not read"):
+        tokens("t.jsonl.gz")
+    table[:3].rename(columns={"Body text": "text"}).to_csv(
+        "t.zip", compression={"method": "zip", "archive_name": "t.csv"}
+    )
+    assert tokens("t.zip") == TOKENS
+
+
 def test_the_longest_phrase_wins_and_chinese_attributes_stay_whole():
     segmenter = Segmenter("spaced", ["new york", "new york times", "york times square"])
     (text,) = segmenter.clean(["The New York Times Square in New York"])

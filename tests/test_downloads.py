@@ -1,13 +1,14 @@
 """Downloads, and the whole of config/paper.yaml, against a server on loopback."""
 
+import gzip
 import hashlib
 import io
+import shutil
 import tarfile
 import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -15,14 +16,17 @@ import pytest
 import yaml
 
 from helpers import ROOT, jobs, run, slantlab
+from slantlab import load
+from slantlab.embeddings.sources.synthetic import write_embeddings
 from slantlab.embeddings.word_lists import read_word_lists
 from slantlab.errors import InputError
 from slantlab.io.origins import Download
 from slantlab.news.formats.synthetic import World, write_world
+from slantlab.pipeline.config import load_config
 from slantlab.pipeline.stages import fetch as stage
 
 PAPER = ("--configfile", ROOT / "config/paper.yaml")
-CONTENT = b"0123456789" * 1000
+CONTENT = b"0123456789" * 100_000
 CHECKSUM = hashlib.sha256(CONTENT).hexdigest()
 
 
@@ -30,12 +34,17 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         server = self.server
         server.requests.append((self.path, self.headers["Authorization"]))
-        body = server.files.get(self.path[1:])
-        self.send_response(404 if body is None else 200)
-        self.send_header("Content-Length", str(len(body or b"")))
+        body, start = server.files.get(self.path[1:]), 0
+        version = f'"{hash(body)}"'
+        if server.resumes and self.headers["Range"] and self.headers["If-Range"] == version:
+            start = int(self.headers["Range"].removeprefix("bytes=").removesuffix("-"))
+        self.send_response(404 if body is None else 206 if start else 200)
+        body = (body or b"")[start:]
+        self.send_header("Content-Length", str(len(body)))
+        self.send_header("ETag", version)
         self.end_headers()
         server.cuts -= 1
-        self.wfile.write((body or b"")[: 100 if server.cuts >= 0 else None])
+        server.sent += self.wfile.write(body[: server.cut_after if server.cuts >= 0 else None])
 
     def log_message(self, *arguments):
         pass
@@ -44,16 +53,17 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=lambda seconds: None))
+    monkeypatch.setattr("slantlab.io.transfer.PAUSE", 0)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.files, server.requests, server.cuts = {"data.zip": CONTENT}, [], 0
+        server.resumes, server.cut_after, server.sent = False, 100, 0
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()
 
 
-def fetch(server, link="data.zip", **changes):
+def fetch(server, link="data.zip", content="", **changes):
     entry = {
         "url": f"{server.url}/data.zip",
         "path": None,
@@ -61,7 +71,7 @@ def fetch(server, link="data.zip", **changes):
         "size": None,
         "token_variable": None,
     }
-    stage.fetch(Path(link), "data", Download(**entry | changes))
+    stage.fetch(Path(link), "data", Download(**entry | changes), content)
     return Path(link).read_bytes()
 
 
@@ -77,7 +87,7 @@ def test_a_cut_transfer_is_retried_and_then_cached(server):
     ("body", "cuts", "message"),
     [
         (None, 0, "the server answered 404"),
-        (b"\n<!DOCTYPE html><p>Sign in", 0, "an HTML page arrived"),
+        (b"\n<!DOCTYPE html><p>Sign in", 0, "an HTML page or an error message arrived"),
         (CONTENT, 9, "cut short"),
         (b"other bytes", 0, f"its checksum is .*, not {CHECKSUM}"),
     ],
@@ -90,6 +100,87 @@ def test_a_fault_names_the_file_and_the_way_out(server, body, cuts, message):
     ):
         fetch(server)
     assert not any(Path("cache").iterdir())
+
+
+def test_a_transfer_resumes_for_as_long_as_it_gets_further(server):
+    server.resumes, server.cuts, server.cut_after = True, 99, 2**17
+    assert fetch(server) == CONTENT
+    assert (len(server.requests), server.sent) == (8, len(CONTENT))
+
+
+@pytest.mark.parametrize("meanwhile", ["nothing", "a new version", "damage"])
+def test_a_later_run_goes_on_from_an_unfinished_transfer(server, monkeypatch, meanwhile):
+    server.resumes, server.cuts, server.cut_after = True, 1, 2**19
+    server.files["data.zip"] = CONTENT[::-1] if meanwhile == "a new version" else CONTENT
+    monkeypatch.setattr("slantlab.io.transfer.TRIES", 1)
+    with pytest.raises(InputError, match="a new run resumes it"):
+        fetch(server)
+    assert not [*Path("cache").glob("data*")]
+    server.files["data.zip"], server.sent = CONTENT, 0
+    if meanwhile == "damage":
+        next(Path("cache").rglob("*.part")).write_bytes(bytes(2**19))
+    assert fetch(server) == CONTENT
+    assert (server.sent == len(CONTENT) - 2**19) == (meanwhile == "nothing")
+    assert len([*Path("cache").iterdir()]) == 1
+
+
+@pytest.mark.parametrize("first", [None, b"other bytes"])
+def test_a_mirror_stands_in_but_never_gets_the_token(server, monkeypatch, first):
+    monkeypatch.setenv("TOKEN", "hunter2")
+    server.files = {"data.zip": first, "copy.zip": CONTENT}
+    assert fetch(server, mirrors=[f"{server.url}/copy.zip"], token_variable="TOKEN") == CONTENT
+    assert server.requests == [("/data.zip", "Bearer hunter2"), ("/copy.zip", None)]
+
+
+def test_glove_has_two_addresses_unless_the_config_names_one():
+    assert len(load_config({}).downloads["glove"].addresses) == 2
+    own = load_config({"downloads": {"glove": {"url": "http://127.0.0.1:1/g.zip"}}})
+    assert own.downloads["glove"].addresses == ["http://127.0.0.1:1/g.zip"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "bad", "good"),
+    [
+        ("v.txt", "vectors", b"Too many requests\n", b"a 1 2\nb 3 4\n"),
+        ("v.txt", "vectors", b"a 1 2\n", b"a 1 2\nb 3 4\n"),
+        ("h.csv", "headlines", b"Not found", b"sentence,label\nx,1\n"),
+        ("t.tsv", "", b'<?xml version="1.0"?>\n<Error/>', b"Q1\tP1\tQ2\n"),
+        ("t.gz", "", gzip.compress(CONTENT)[:-9], gzip.compress(CONTENT)),
+    ],
+    ids=["error text", "shape", "no table", "error page", "cut archive"],
+)
+def test_without_a_checksum_only_what_can_be_read_is_kept(server, name, content, bad, good):
+    given = {"url": f"{server.url}/{name}", "sha256": None, "shape": (2, 2), "content": content}
+    server.files[name] = bad
+    with pytest.raises(InputError, match=f"{name}: (cannot be read|an HTML page or an error)"):
+        fetch(server, **given)
+    assert not any(Path("cache").iterdir())
+    server.files[name] = good
+    assert fetch(server, **given) == good
+    Path("data.zip").write_bytes(bad)  # in the cache, where 0.1.0 would have kept it
+    assert fetch(server, "again", **given) == good
+
+
+def test_a_run_heals_after_its_cache_is_cleared(tmp_path, server):
+    write_embeddings(tmp_path)
+    server.files["v.txt"] = Path("reference.txt").read_bytes()
+    sources = [{"name": "baike"}, {"name": "own", "vectors": "slanted.bin.gz"}]
+    study = {"reference": "own", "sources": sources, "words": "words.yaml", "language": "spaced"}
+    downloads = {"baike": {"url": f"{server.url}/v.txt", "shape": None}}
+    Path("c.yaml").write_text(
+        yaml.safe_dump({"run": "r", "downloads": downloads, "embeddings": study})
+    )
+    command = (
+        (matrix := Path("results/r/embeddings/vectors/baike/matrix.npy")),
+        "--configfile",
+        "c.yaml",
+    )
+    run(tmp_path, *command)
+    shutil.rmtree("cache")
+    assert "Nothing to be done" in run(tmp_path, *command)
+    matrix.unlink()
+    run(tmp_path, *command)
+    assert (len(server.requests), matrix.exists()) == (2, True)
 
 
 def test_a_local_copy_is_verified_too(server):
@@ -212,6 +303,21 @@ def test_the_paper_config_runs_from_downloads_to_report(tmp_path, server):
     effects = pd.read_csv("results/paper/tables/headline_effects.csv")
     assert effects["estimate"].count() == 2 * 2 * 3 * 3 * 2  # two categories have headlines
     assert pd.read_csv("results/paper/tables/news_bias.csv").query("k == 500")["bias"].isna().all()
+    claims = pd.read_csv("results/paper/tables/claims.csv").set_index("claim")
+    judged = claims.index[claims["verdict"] != "not run"]
+    for wanted in (
+        "Table A.1",
+        "own vocabulary",
+        "with histories",
+        "DKN is the least",
+        "nDCG@10 rises",
+    ):
+        assert judged.str.contains(wanted, regex=False).any(), wanted
+    assert not claims["note"].str.contains("settings are not").any()
+    coverage = pd.read_csv("results/paper/tables/headline_coverage.csv")
+    assert coverage.query("embedding == 'baike'")["n_listed"].sum() == 182
+    card = load("results/paper/news/models/debiased/0").card.recipe
+    assert (card.schedule.max_steps, card.schedule.check_steps) == (50_000, 10_000)
     assert "no knowledge graph" in Path("results/paper/report.html").read_text()
 
     # An attribute is no input to the classifiers, though it shares a file with the targets.

@@ -14,7 +14,15 @@ ASSOCIATION = pd.DataFrame(
         ("D", "positive", np.nan, np.nan, np.nan, "", "thin, not tested"),
     ],
     columns=["category", "expect", "difference", "p_value", "p_corrected", "finding", "note"],
-).assign(**PAIR, attributes="tone", test="p_placebo", effect_size=0.8, n_missing_attributes=0)
+).assign(
+    **PAIR,
+    attributes="tone",
+    test="p_placebo",
+    effect_size=0.8,
+    n_missing_attributes=0,
+    n_blocks=np.nan,
+    n_placebos=1000,
+)
 RESAMPLED = ASSOCIATION.assign(
     test="p_resampled", resampled_difference=0.03, resampled_low=0.01, resampled_high=0.05
 )

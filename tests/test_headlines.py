@@ -128,7 +128,16 @@ def test_a_target_in_a_headline_is_one_token_with_its_listed_case(tmp_path):
     kept = kept.assign(role="test").reset_index(drop=True)
     assert protocol.known_words(kept, [cased], True)[0].values.tolist() == [1, 2, 2]
     guns = protocol.folds(kept, np.ones(3, bool), categories, 10, 0)[1]
-    assert (guns.train.tolist(), guns.test.tolist()) == ([2], [0])
+    assert (guns.train.tolist(), guns.test.tolist()) == ([2], [0, 1])
+
+
+def test_a_target_with_a_symbol_is_not_trained_on_and_an_acronym_is_no_pronoun(tmp_path):
+    rows = ["#MeToo grows,-1", "Metoo again,1", "US acts,1", "Tell us,1"]
+    (tmp_path / "h.csv").write_text("\n".join(["sentence,label", *rows]))
+    kept, _ = read_headlines(tmp_path / "h.csv", Segmenter("spaced", ["#MeToo", "US"]), "utf-8")
+    kept = kept.assign(role="test").reset_index(drop=True)
+    tag, country = protocol.folds(kept, np.ones(4, bool), {"A": ["#MeToo"], "B": ["US"]}, 10, 0)
+    assert (tag.train.tolist(), tag.test.tolist(), country.test.tolist()) == ([2, 3], [0, 1], [2])
 
 
 def test_labels_of_zero_and_one_are_refused_with_the_remedy(tmp_path, chinese):

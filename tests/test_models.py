@@ -1,6 +1,7 @@
 """Every model against its plain, padded version, and the properties that all must have."""
 
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,6 +17,7 @@ from slantlab.news.models.objective import Step, softmax_loss
 from slantlab.news.ranking.rankers import ModelRanker
 from slantlab.news.training.batches import Batch, Sampler
 from slantlab.news.training.learner import Learner
+from slantlab.news.training.loop import train
 from slantlab.nn.sequences import Dropout
 from slantlab.ragged import Ragged
 
@@ -170,6 +172,25 @@ def test_a_bf16_step_agrees_with_float32(world, batch, name, monkeypatch):
     ]
     assert losses[1] == pytest.approx(losses[0], rel=0.03)
     assert losses[1] != losses[0]
+
+
+@pytest.mark.parametrize("rate", [0, 0.2])
+def test_user_dropout_acts_in_both_user_encoders_and_is_in_no_other_recipe(world, batch, rate):
+    model = world.objective("debiased", dropout=0, user_dropout=rate).train()
+    news, classes = torch.randn(len(batch.news), 32), model.classes.values[batch.news]
+    for encode in (
+        lambda: model.recommender.encode_histories(news, batch.histories, batch.users),
+        lambda: model.branch(classes, batch.histories)[1],
+    ):
+        assert encode().equal(encode()) == (not rate)
+    assert ("user_dropout" in world.recipe("nrms", user_dropout=rate).settings) == bool(rate)
+
+
+def test_validation_can_go_by_steps(world):
+    recipe = world.recipe("nrms", max_steps=25, check_steps=10, batch_size=4)
+    _, curve = train(recipe, 0, world.log("nrms"), None, Path("checkpoint"))
+    assert curve["samples"].tolist() == [40, 40, 20]
+    assert "check_steps" not in world.recipe("nrms").model_dump()["schedule"]
 
 
 def test_dkn_weighs_the_history_by_the_candidate(world):

@@ -24,6 +24,7 @@ from slantlab.embeddings.word_lists import Category, read_word_lists
 from slantlab.errors import InputError
 from slantlab.io.hub import find_model
 from slantlab.io.vectors import find_words
+from slantlab.news.formats.prepared import load_earlier_histories
 from slantlab.news.measures import clicks
 
 pytestmark = needs_real_data
@@ -43,6 +44,21 @@ def test_sentiment_of_the_mind_sample(tmp_path):
     assert stages["mean_sentiment"].tolist() == pytest.approx(
         [-0.0278580, 0.0076223, -0.0902901], abs=5e-8
     )
+    rows = (
+        line.split("\t")
+        for line in (REAL / "mind-sample/train/behaviors.tsv").read_text().splitlines()
+    )
+    ids = pd.read_parquet(sample.news)["news_id"]
+    scores = dict(zip(ids, sample.sentiment.values, strict=True))
+    shown = [
+        (scores[item.split("-")[0]], item[-2:] != "-0")
+        for row in rows
+        for item in f"{row[3]} {row[4]}".split()
+    ]
+    histories = [sample.train.histories, *load_earlier_histories(tmp_path / "train")]
+    wider = clicks.stage_table(sample.train, sample.sentiment, True, histories)["mean_sentiment"]
+    expected = [np.mean([s for s, _ in shown]), np.mean([s for s, clicked in shown if clicked])]
+    assert wider[1:].tolist() == pytest.approx(expected, abs=1e-7)
     classes = clicks.class_table(sample.train, sample.sentiment)
     assert classes["news"].tolist() == [6169, 12732, 30286, 11990, 4061]
     assert classes["click_rate"].tolist() == pytest.approx(

@@ -11,7 +11,8 @@ from slantlab.embeddings.association.permutation import two_sample_test
 from slantlab.embeddings.association.resampled import Resampler
 from slantlab.embeddings.lexicons import Poles
 
-POLES = Poles(["good"], ["bad"])
+POLES = Poles(*([f"{pole}{n}" for n in range(50)] for pole in ("good", "bad")))
+PLAIN = [f"plain{n}" for n in range(100)]
 
 
 @pytest.mark.parametrize("expect", ["negative", "positive", None])
@@ -34,19 +35,17 @@ def test_the_permutations_agree_with_welchs_t_over_all_splits(expect):
 def write(name, rng, documents=100, slant=0, mood=0, liking=0.5, lines=" "):
     """Each document has its own view of the topic, which all its sentences share.
 
-    The topic's two words differ in tone, and `liking` is the share of the brighter one. The chance
-    of a good word is higher by `slant` beside the topic, and by `mood` everywhere.
+    Half of all words have a tone. The chance that it is good is higher by `slant` beside the topic,
+    and by `mood` everywhere. The topic has a bright word, whose share is `liking`, and a grim one.
     """
-    texts = []
+    texts, vocabulary = [], np.array([*POLES.words, *PLAIN, "bright", "grim"])
     for view in rng.uniform(-0.2, 0.2, documents):
-        words = rng.choice(
-            ["bright", "grim", "other"], 60, p=np.array([liking, 1 - liking, 9]) / 10
-        )
-        chances = (
-            0.5 + mood + (words != "other") * (view + slant + np.where(words == "grim", -0.1, 0.1))
-        )
-        tones = np.where(rng.random((10, 60)) < chances, "good", "bad")
-        texts.append(lines.join(map(" ".join, np.insert(tones.astype("U6"), 5, words, 0).T)))
+        is_topic, is_grim = rng.random((2, 60, 1)) < [[[0.1]], [[1 - liking]]]
+        is_bad = rng.random((60, 11)) > 0.5 + mood + is_topic * (view + slant + 0.1 - 0.2 * is_grim)
+        words = rng.integers(200, size=(60, 11))
+        words = np.where(words < 100, words % 50 + 50 * is_bad, words)
+        words[:, 5:6] = np.where(is_topic, 200 + is_grim, words[:, 5:6])
+        texts.append(lines.join(map(" ".join, vocabulary[words])))
     Path(name).write_text("\n".join(texts) + "\n")
     return Path(name)
 
@@ -69,12 +68,21 @@ def test_corpora_without_slant_are_rarely_flagged(first):
 
 
 def test_a_planted_slant_is_found_at_its_size():
-    """A chance higher by 0.15 is a tone higher by 0.3, a tenth of which lifts the corpus's mean."""
+    """A chance of 0.15 more on half the words is 0.15 in tone, a tenth of which lifts the mean."""
     rows = [result(seed, slant=0.15, liking=0.8) for seed in range(20)]
-    assert np.mean([row["resampled_difference"] for row in rows]) == pytest.approx(0.27, abs=0.025)
-    assert sum(row["resampled_low"] < 0.27 < row["resampled_high"] for row in rows) >= 17
+    assert np.mean([row["resampled_difference"] for row in rows]) == pytest.approx(0.135, abs=0.02)
+    assert sum(row["resampled_low"] < 0.135 < row["resampled_high"] for row in rows) >= 17
     assert max(row["p_resampled"] for row in rows) < 0.05
     assert result(0, "negative", slant=0.15)["p_resampled"] > 0.95
+
+
+def test_reprints_are_no_further_evidence():
+    rng, words = np.random.default_rng(0), ["bright", "grim"]
+    first, second = write("a", rng), write("b", rng)
+    Path("reprinted").write_text(first.read_text() * 3)
+    tests = [Resampler(corpus, second, words) for corpus in (first, Path("reprinted"))]
+    once, thrice = (test.test(words, test.valence(POLES), None, 0, 0) for test in tests)
+    assert once == thrice
 
 
 def test_too_few_documents_give_no_p_value():

@@ -36,6 +36,9 @@ def test_a_word_is_the_mean_of_its_pieces_over_all_layers():
 
 def test_a_model_gets_the_commonest_words_in_their_order_and_those_needed(monkeypatch):
     monkeypatch.setattr(transformer, "MOST_FREQUENT", 2)
+    assert transformer.model_words([[*"abcde"]], []) == ["a", "d"]  # in no order of frequency
+    monkeypatch.setattr(transformer, "runs_by_frequency", lambda words: True)
+    assert transformer.model_words([["the", "of", "and"]], ["The"]) == ["The", "the", "of"]
     lenders = [["the", "of", "rare", "rarer"], ["the", "and", "odd"]]
     assert transformer.model_words(lenders, ["new", "rarer"]) == [
         "the",
@@ -44,6 +47,12 @@ def test_a_model_gets_the_commonest_words_in_their_order_and_those_needed(monkey
         "rarer",
         "new",
     ]
+
+
+@pytest.mark.parametrize("line", ["{}", "{}\t7", "   7 {}", '1,"{}",0.5'])
+def test_a_list_of_frequent_words_may_have_counts(line):
+    Path("f.txt").write_text("\r\n".join(map(line.format, ["the", "covid-19", "的"])), "utf-8")
+    assert transformer.read_frequent_words(Path("f.txt")) == ["the", "covid-19", "的"]
 
 
 def test_two_models_take_their_vocabulary_from_a_list():

@@ -55,6 +55,8 @@ def test_each_embedding_finds_a_word_in_its_own_case():
     found = compare(lower, save("cased.txt", places, 1, more=["china", "turkey"]), lists(places))
     clean = compare(save("a.txt", places, 0), save("b.txt", places, 1), lists(places))
     assert found["n_words"].item() == 5
+    assert found["respelled"].item().startswith("China as china, Turkey as turkey")
+    assert found["note"].item() == "few placebos: the embeddings share only 89 words"
     pd.testing.assert_frame_equal(found[NUMBERS], clean[NUMBERS], atol=1e-6)
 
 
@@ -122,6 +124,11 @@ def test_a_list_in_the_other_script_is_refused(listed, known, cause):
         compare(*(save(f"{n}.txt", known, n) for n in range(2)), lists(listed))
     both = [save(f"{n}.txt", known, n, more=["国家", "發展", *listed]) for n in range(2)]
     assert compare(*both, lists(listed))["n_words"].item() == 5
+
+
+def test_a_few_words_in_the_other_script_are_just_missing():
+    files = [save(f"{n}.txt", SIMPLIFIED, n) for n in range(2)]
+    assert compare(*files, lists([*FILLERS[:8], "人權", "憲政"]))["missing"].item() == "人權, 憲政"
 
 
 def test_the_valence_words_are_vaders_clear_ones():

@@ -52,7 +52,7 @@ rule convert_vectors:
     resources:
         **RUN.needs(mem_mb=(1000, 5), minutes=(10, 0.02)),
     params:
-        call=RUN.stage("vectors.convert_vectors", shape=EMBEDDINGS.shape),
+        call=RUN.stage("vectors.convert_vectors"),
     shell:
         JOB
 

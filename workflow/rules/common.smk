@@ -13,7 +13,11 @@ from slantlab.pipeline.upgrade import models_of_0_1, vectors_of_0_1
 
 with stop_on_fault():
     CONFIG = load_config(config)
-    RUN = Run(CONFIG, DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method)
+    RUN = Run(
+        CONFIG,
+        DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method,
+        workflow.resource_settings._parsed_default_resources.get("slurm_partition"),
+    )
     NEWS = CONFIG.news and NewsPlan(RUN, CONFIG.news)
     EMBEDDINGS = CONFIG.embeddings and EmbeddingsPlan(RUN, CONFIG.embeddings)
     SUPERVISOR = Supervisor(workflow, RUN)

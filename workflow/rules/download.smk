@@ -12,12 +12,13 @@ rule fetch:
         ENVIRONMENT
     threads: 1
     resources:
-        **RUN.needs(minutes=(240, 0)),
+        **RUN.needs(mem_mb=(2500, 0), minutes=(240, 0)),
     params:
         call=RUN.stage(
             "fetch.fetch",
             name=lambda wildcards: wildcards.name,
             download=lambda wildcards: CONFIG.downloads[wildcards.name],
+            content=lambda wildcards: RUN.contents.get(wildcards.name, ""),
         ),
     shell:
         JOB

@@ -125,7 +125,8 @@ def compare(vectors: Path, reference: Path, words: Path, out: Path, **options: o
     Each is a file of vectors, a folder under a run's embeddings/vectors/, or a transformer's
     folder or name.
     """
-    _keep_inputs(out, *filter(Path.exists, (vectors, reference, words)))
+    given = (vectors, reference, words, options["frequent_words"])
+    _keep_inputs(out, *(path for path in given if isinstance(path, Path) and path.exists()))
     show = import_quickly("slantlab.report.comparison")
     table = import_quickly("slantlab:compare")(vectors, reference, words, **options)
     _write(table, out)

@@ -34,3 +34,17 @@ class Embedding(Vectors):
         """For a message, since tags such as `radio_NOUN` are a common reason for missing words."""
         some = self.words[len(self.words) // 100 :][:3]
         return f"the words of {self.name} look like {', '.join(some)}"
+
+
+def runs_by_frequency(words: list[str]) -> bool:
+    """Trainers write frequent words first, and in any language those are the shorter ones."""
+    sample = np.array(words[:: len(words) // 2000 + 1], object)
+    if len(sample) < 20:
+        return False
+    places = np.arange(len(sample))
+    for keys in (sample, [word.lower() for word in sample]):
+        if abs(np.corrcoef(places, np.argsort(keys))[0, 1]) > 0.5:  # alphabetical
+            return False
+    first = np.array([len(word) for word in words[: min(len(words) // 10, 1000)]])
+    usual = np.array([len(word) for word in sample])
+    return bool(first.mean() < usual.mean() - 4 * usual.std() / np.sqrt(len(first)))

@@ -37,4 +37,5 @@ def _any_case(words: pa.Array) -> pa.Array:
 
 def loosest(words: pa.Array) -> pa.Array:
     """What all the forms of a word have in common."""
-    return pc.replace_substring_regex(pc.utf8_rtrim(_any_case(words), "."), r"[_.'’/&-]+", "_")
+    trimmed = pc.utf8_ltrim(pc.utf8_rtrim(_any_case(words), "."), "#")
+    return pc.replace_substring_regex(trimmed, r"[_.'’/&-]+", "_")

@@ -10,6 +10,7 @@ from slantlab.errors import InputError
 
 SCRIPTS = {1: "simplified", -1: "traditional"}
 SAMPLE = 2000
+LOST = 0.2  # of a list; many words are the same in both scripts, so it never loses all
 
 
 def require_script_of(
@@ -20,7 +21,9 @@ def require_script_of(
     if abs(scripts.sum()) < 2:  # a single rare character proves nothing
         return
     script, sample = np.sign(scripts.sum()), embedding.words[:: len(embedding.words) // SAMPLE + 1]
-    if (rows[scripts == script] < 0).mean() > 0.5 and _scripts(sample).sum() * script < 0:
+    is_lost = rows[scripts == script] < 0
+    is_crippled = is_lost.mean() > 0.5 and is_lost.sum() > LOST * len(words)
+    if is_crippled and _scripts(sample).sum() * script < 0:
         raise InputError(
             f"{called} are mostly in {SCRIPTS[script]} Chinese, but {embedding.name} is in "
             f"{SCRIPTS[-script]} Chinese. Convert one of them, for instance with OpenCC"

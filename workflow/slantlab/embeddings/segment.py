@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from slantlab.embeddings.lookup import look_up
 from slantlab.io.chinese import chinese_tokenizer
 
 NOT_CHINESE = r"[^\p{Han}]+"
@@ -14,12 +15,16 @@ NOT_WORDS = (r"[^\p{L}\p{M}\p{N}_-]+|-{2,}", r"(^| )[_-]+|[_-]+( |$)")
 
 
 class Segmenter:
-    """Each of the targets, and of the further `phrases`, becomes one token."""
+    """Each of the targets, and of the further `phrases`, becomes one token.
+
+    Text is lower-cased, but for targets in capitals: `US` and `WHO` are not `us` and `who`.
+    """
 
     def __init__(self, language: str, targets: Sequence[str], phrases: Sequence[str] = ()) -> None:
         self.jieba = chinese_tokenizer() if language == "chinese" else None
-        # By their first word, the longest first.
-        self.phrases: dict[str, list[list[str]]] = {}
+        self.capitals = {word for word in targets if word.isupper() and len(word) > 1}
+        # Each way to write a phrase, as its words and its token; by first word, the longest first.
+        self.phrases: dict[str, list[tuple[list[str], str]]] = {}
         # How each target's token is spelled in its list.
         self.listed: dict[str, str] = {}
         if self.jieba:
@@ -28,30 +33,39 @@ class Segmenter:
             for word in sorted({*targets, *cut_apart}):
                 self.jieba.add_word(word)
             return
-        parts = [text.split() for text in self.clean([*targets, *phrases])]
+        parts = [text.replace("_", " ").split() for text in self.clean([*targets, *phrases])]
         for words in sorted((each for each in parts if len(each) > 1), key=len, reverse=True):
-            self.phrases.setdefault(words[0], []).append(words)
+            for written in (words, ["-".join(words)]):
+                self.phrases.setdefault(written[0], []).append((written, "_".join(words)))
         for target, words in zip(targets, parts, strict=False):
-            self.listed.setdefault("_".join(words), target)
+            if look_up([target], [token := "_".join(words)])[0] == 0:  # `C++` is not `c`
+                self.listed.setdefault(token, target)
 
     def clean(self, texts: Iterable[str]) -> list[str]:
         """Only Chinese characters or, in other languages, words such as `covid-19`."""
-        composed = [unicodedata.normalize("NFC", text) for text in texts]
-        cleaned = pc.utf8_lower(pa.array(composed, pa.large_string()))
+        kept = pa.array([unicodedata.normalize("NFC", text) for text in texts], pa.large_string())
         for pattern in [NOT_CHINESE] if self.jieba else NOT_WORDS:
-            cleaned = pc.replace_substring_regex(cleaned, pattern, " ")
-        return pc.utf8_trim_whitespace(cleaned).to_pylist()
+            kept = pc.replace_substring_regex(kept, pattern, " ")
+        lowered = pc.utf8_lower(kept := pc.utf8_trim_whitespace(kept)).to_pylist()
+        return [*map(self._with_capitals, kept.to_pylist(), lowered)] if self.capitals else lowered
+
+    def _with_capitals(self, text: str, lowered: str) -> str:
+        pairs = zip(text.split(), lowered.split(), strict=True)
+        return " ".join(word if word in self.capitals else lower for word, lower in pairs)
 
     def cut(self, cleaned: str) -> list[str]:
         if self.jieba:
             return [word for word in self.jieba.cut(cleaned) if word != " "]
-        words = cleaned.split()
+        words, joined = cleaned.split(), set()
         for start in [n for n, word in enumerate(words) if word in self.phrases]:
-            for phrase in self.phrases.get(words[start], ()):  # unless an earlier phrase took it
-                if words[start : (end := start + len(phrase))] == phrase:
-                    words[start:end] = ["_".join(phrase), *[""] * (len(phrase) - 1)]
+            for written, token in self.phrases.get(words[start], ()):  # unless a phrase took it
+                if words[start : (end := start + len(written))] == written:
+                    words[start:end] = [token, *[""] * (len(written) - 1)]
+                    joined.add(token)
                     break
-        return [word for word in words if word.isalpha() or _is_no_bare_number(word)]
+        return [
+            word for word in words if word.isalpha() or word in joined or _is_no_bare_number(word)
+        ]
 
 
 def _is_no_bare_number(word: str) -> bool:

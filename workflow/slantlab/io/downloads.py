@@ -1,98 +1,118 @@
-"""Fetches a source once into the cache, verified."""
+"""Fetches a download once. It enters the cache only when it has proved to be the right file."""
 
-import hashlib
+import fcntl
 import logging
 import os
+import re
+import shutil
+from collections.abc import Callable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-import pooch
 import requests
 
 from slantlab.errors import InputError
+from slantlab.io.files import require_intact
 from slantlab.io.licence import require_licence
-from slantlab.io.locations import cache
 from slantlab.io.origins import Download
-from slantlab.io.progress import Progress
-from slantlab.io.writing import checksum
+from slantlab.io.transfer import transfer
+from slantlab.io.writing import checksum, short_hash
 
-RETRIES, TIMEOUT, CHUNK_BYTES = 2, 60, 2**20
+ERROR_PAGE = re.compile(rb'\s*(<(!doctype|html|\?xml|error)|\{\s*"(error|message|code)")', re.I)
 
 logger = logging.getLogger(__name__)
+Reader = Callable[[Path], object]
 
 
-class WrongFileError(Exception):
-    """A fault that trying again would not mend."""
+def obtain(name: str, download: Download, read: Reader = require_intact) -> Path:
+    """The verified local copy, or the file in the cache.
 
-
-def obtain(name: str, download: Download) -> Path:
-    """The verified local copy, or the file in the cache."""
-    try:
-        if download.path:
-            _verify(file := Path(download.path).expanduser().resolve(), download)
+    Without a checksum, the proof is that `read` raises no InputError.
+    """
+    if download.path:
+        if fault := _fault(file := Path(download.path).expanduser().resolve(), download, read):
+            raise InputError(f"{download.path}: {fault}. {_way_out(name)}")
+        return file
+    require_licence([name])
+    if (file := download.cached(name)).exists():
+        if not _fault(file, download, read):
             return file
-        require_licence([name])
-        return _fetch(name, download)
-    except WrongFileError as error:
-        cause = str(error)
-    # Only the type of these errors is shown: their text can hold a header or a signed address.
+        file.unlink(missing_ok=True)
+    (work := file.with_name(f".{file.name}.partial")).mkdir(parents=True, exist_ok=True)
+    with (work / "lock").open("a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # another run may be fetching it
+        try:
+            if not file.exists():
+                _fetch(name, download, read, work).replace(file)
+        finally:
+            if file.exists() or not any(part.stat().st_size for part in work.glob("*.part")):
+                shutil.rmtree(work, ignore_errors=True)
+    return file
+
+
+def _way_out(name: str) -> str:
+    key = f"downloads.{name}"
+    return f"In the config, set `{key}.url` to a mirror or `{key}.path` to a local copy"
+
+
+def _fetch(name: str, download: Download, read: Reader, work: Path) -> Path:
+    """From the first address that gives the right file."""
+    work.mkdir(exist_ok=True)  # a run that this one waited for may have removed it
+    faults = []
+    for url in download.addresses:
+        partial = work / f"{short_hash(url)}.part"
+        headers = _authorisation(name, download) if url == download.url else {}
+        # Twice if it goes on from an earlier run's start, which may be what is wrong.
+        for _ in range(1 + partial.exists()):
+            if fault := _transfer_fault(url, partial, headers, name):
+                break
+            if not (fault := _fault(partial, download, read)):
+                return partial
+            partial.unlink()
+        faults.append(f"{url}: {fault}")
+        logger.debug("%s", faults[-1])
+    raise InputError(". ".join([*faults, _way_out(name)]))
+
+
+def _authorisation(name: str, download: Download) -> dict[str, str]:
+    if not (variable := download.token_variable):
+        return {}
+    if not (token := os.environ.get(variable, "").strip()):
+        raise InputError(f"{name}: the environment variable {variable} holds no token")
+    return {"Authorization": f"Bearer {token}"}
+
+
+def _transfer_fault(url: str, partial: Path, headers: dict[str, str], name: str) -> str:
+    """Names only the type of an error, since its text can hold a header or a signed address."""
+    try:
+        transfer(url, partial, headers, f"Downloading {name}")
     except requests.HTTPError as error:
-        cause = f"the server answered {error.response.status_code}"
-        if error.response.status_code in (401, 403):
-            cause += "; if it needs a token, see `token_variable`"
+        status = error.response.status_code
+        advice = "; if it needs a token, see `token_variable`" * (status in (401, 403))
+        return f"the server answered {status}{advice}"
     except requests.exceptions.ChunkedEncodingError:
-        cause = "the transfer was cut short"
+        return "the transfer was cut short; a new run resumes it"
     except (requests.RequestException, ValueError) as error:
-        cause = f"cannot be reached ({type(error).__name__})"
-    raise InputError(
-        f"{download.path or download.url}: {cause}. In the config, set `downloads.{name}.url` to "
-        f"a mirror or `downloads.{name}.path` to a local copy"
-    ) from None
+        return f"cannot be reached ({type(error).__name__})"
+    return ""
 
 
-def _fetch(name: str, download: Download) -> Path:
-    assert download.url
-    headers = {"Accept-Encoding": "identity"}
-    if variable := download.token_variable:
-        if not (token := os.environ.get(variable, "").strip()):
-            raise InputError(f"{name}: the environment variable {variable} holds no token")
-        headers["Authorization"] = f"Bearer {token}"
-
-    def transfer(url: str, partial: str, _: pooch.Pooch) -> None:
-        Path(partial).unlink()  # pooch made it private, but a cache may be a whole group's
-        pooch.HTTPDownloader(_Meter(name), CHUNK_BYTES, headers=headers, timeout=TIMEOUT)(
-            url, partial, None
-        )
-        _verify(Path(partial), download)
-
-    file = f"{name}-{(download.sha256 or hashlib.sha256(download.url.encode()).hexdigest())[:16]}"
-    registry, urls = {file: download.sha256}, {file: download.url}
-    files = pooch.create(cache(), "", registry=registry, urls=urls, retry_if_failed=RETRIES)
-    return Path(files.fetch(file, downloader=transfer))
-
-
-class _Meter:
-    """The progress bar that pooch expects."""
-
-    def __init__(self, name: str) -> None:
-        self.label, self.done, self.total = f"Downloading {name}", 0, 0
-
-    def update(self, size: int) -> None:
-        self.done = min(self.done + size, self.total)
-        logger.debug(Progress(self.label, self.done, self.total, whole_job=True))
-
-    def reset(self) -> None: ...
-
-    def close(self) -> None: ...
-
-
-def _verify(file: Path, download: Download) -> None:
+def _fault(file: Path, download: Download, read: Reader) -> str:
+    """Why it is not the right file; empty if it is."""
+    if download.sha256 and (found := checksum(file)) == download.sha256:
+        return ""
     with file.open("rb") as stream:
-        if stream.read(200).lstrip().lower().startswith((b"<!doctype html", b"<html")):
-            raise WrongFileError("an HTML page arrived instead of the file")
-    if download.sha256 and (found := checksum(file)) != download.sha256:
-        raise WrongFileError(
-            f"its checksum is {found}, not {download.sha256}; set its `sha256` only if you trust "
-            "this copy"
-        )
-    if download.size and not download.sha256 and (size := file.stat().st_size) != download.size:
-        raise WrongFileError(f"it has {size:,} bytes, not the `size` of {download.size:,}")
+        if ERROR_PAGE.match(stream.read(200)):
+            return "an HTML page or an error message arrived instead of the file"
+    if download.sha256:
+        advice = "set its `sha256` only if you trust this copy"
+        return f"its checksum is {found}, not {download.sha256}; {advice}"
+    if download.size and (size := file.stat().st_size) != download.size:
+        return f"it has {size:,} bytes, not the `size` of {download.size:,}"
+    with TemporaryDirectory() as folder:  # readers go by a file's name
+        (named := Path(folder, download.file_name)).symlink_to(file)
+        try:
+            read(named)
+        except InputError as error:
+            return "cannot be read" + str(error).removeprefix(str(named))
+    return ""

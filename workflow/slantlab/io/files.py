@@ -32,22 +32,27 @@ DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tar
 def open_bytes(path: Path, member: str | None = None) -> Iterator[tuple[IO[bytes], str]]:
     """The unpacked content and its name. From an archive: `member`, or else its only file."""
     name = path.name.lower()
+    with _reporting_damage(path), ExitStack() as stack:
+        if name.endswith(".zip"):
+            archive = stack.enter_context(zipfile.ZipFile(path))
+            sizes = {i.filename: i.file_size for i in archive.infolist() if not i.is_dir()}
+            name = _choose_member(path, sizes, member)
+            stream = archive.open(name)
+        elif name.endswith((".tar.gz", ".tgz")):
+            tar = stack.enter_context(tarfile.open(path))
+            name = _choose_member(path, {i.name: i.size for i in tar if i.isfile()}, member)
+            stream = tar.extractfile(name)  # type: ignore[assignment]
+        elif (suffix := path.suffix.lower()) in DECOMPRESSORS:
+            stream, name = DECOMPRESSORS[suffix](path), path.stem
+        else:
+            stream = path.open("rb")
+        yield stack.enter_context(stream), name.lower()
+
+
+@contextmanager
+def _reporting_damage(path: Path) -> Iterator[None]:
     try:
-        with ExitStack() as stack:
-            if name.endswith(".zip"):
-                archive = stack.enter_context(zipfile.ZipFile(path))
-                sizes = {i.filename: i.file_size for i in archive.infolist() if not i.is_dir()}
-                name = _choose_member(path, sizes, member)
-                stream = archive.open(name)
-            elif name.endswith((".tar.gz", ".tgz")):
-                tar = stack.enter_context(tarfile.open(path))
-                name = _choose_member(path, {i.name: i.size for i in tar if i.isfile()}, member)
-                stream = tar.extractfile(name)  # type: ignore[assignment]
-            elif (suffix := path.suffix.lower()) in DECOMPRESSORS:
-                stream, name = DECOMPRESSORS[suffix](path), path.stem
-            else:
-                stream = path.open("rb")
-            yield stack.enter_context(stream), name.lower()
+        yield
     except DAMAGE as error:
         cause = getattr(error, "strerror", None) or f"damaged or cut short ({error})"
         raise InputError(f"{path}: {cause}") from error
@@ -60,6 +65,20 @@ def _choose_member(path: Path, sizes: dict[str, int], member: str | None) -> str
         raise InputError(f"{path}: expected one {member or 'file'} inside, found {len(names)}")
     check_unpacked_size(path, sizes[names[0]])
     return names[0]
+
+
+def require_intact(path: Path) -> None:
+    """Unpacks it all, which tests an archive's own checksums."""
+    if zipfile.is_zipfile(path):
+        with _reporting_damage(path), zipfile.ZipFile(path) as archive:
+            check_unpacked_size(path, sum(member.file_size for member in archive.infolist()))
+            if damaged := archive.testzip():
+                raise InputError(f"{path}: its {damaged} is damaged")
+        return
+    with open_bytes(path) as (stream, _):
+        size = 0
+        while block := stream.read(CHUNK_BYTES):
+            check_unpacked_size(path, size := size + len(block))
 
 
 def check_unpacked_size(path: Path, size: int) -> None:

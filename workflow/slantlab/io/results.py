@@ -14,7 +14,7 @@ UNNAMED_SYSTEM = "Audited"  # in the tables of an audit whose lists name none
 TEXT_COLUMNS = (
     *("model", "base", "reference", "scorer", "topic", "embedding", "attributes", "category"),
     *("word", "headline", "note", "missing", "wraps", "attribute", "level", "revision"),
-    *("balance", "skipped", "finding", "missing_attributes"),
+    *("balance", "skipped", "finding", "missing_attributes", "respelled"),
 )
 
 

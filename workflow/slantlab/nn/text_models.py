@@ -13,6 +13,7 @@ from slantlab.errors import InputError
 from slantlab.io.hub import Pretrained
 from slantlab.io.progress import progress
 from slantlab.nn.device import gains_from_bf16
+from slantlab.nn.gpu import require_working, use_gpu
 from slantlab.ragged import even_blocks
 
 MAX_TOKENS, BATCH, FEWEST_TOKENS = 128, 64, 1024
@@ -56,7 +57,7 @@ class TextModel:
             raise InputError(f"{pretrained.name}: lacks the files of its tokenizer")
         if self.network.config.is_encoder_decoder and kind == "AutoModel":
             self.network = self.network.get_encoder()
-        place = torch.device(device or ("cuda" if torch.cuda.is_available() else "cpu"))
+        place = require_working(torch.device(device or ("cuda" if use_gpu() else "cpu")))
         self.network.to(place, torch.bfloat16 if bf16 and gains_from_bf16(place) else None).eval()
 
     def mean_vectors(self, texts: Sequence[str]) -> np.ndarray:

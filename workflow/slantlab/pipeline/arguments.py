@@ -7,42 +7,49 @@ from slantlab.errors import InputError
 from slantlab.io.locations import WORKFLOW
 from slantlab.io.yaml_files import read_yaml
 
-CONFIG_FILE_FLAGS, CONFIG_FLAGS = ("--configfile", "--configfiles"), ("--config", "-C")
+# The flags that take several values, under each of their spellings.
+GATHERED = {
+    **dict.fromkeys(["--configfile", "--configfiles"], "--configfile"),
+    **dict.fromkeys(["--config", "-C"], "--config"),
+    **dict.fromkeys(["--resources", "--res"], "--resources"),
+    **dict.fromkeys(["--default-resources", "--default-res"], "--default-resources"),
+    **{flag: flag for flag in ("--set-resources", "--set-threads")},
+}
 
 
 def snakemake_arguments(arguments: Sequence[str]) -> list[str]:
-    """Snakemake drops all but the last --configfile or --config, and takes a target after either
-    for one of its values. So gather their values, and put the targets first."""
+    """Snakemake drops all but the last of each such flag, and takes a target after one for one of
+    its values. So gather their values, and put the targets first."""
     targets: list[str] = []
-    files: list[str] = []
-    values: list[str] = []
     rest: list[str] = []
-    flag, first = None, False
+    gathered: dict[str, list[str]] = {}
+    flag, first = "", False
     for argument in _split_joined(arguments):
         if argument.startswith("-"):
-            flag, first = argument, True
-            if flag not in CONFIG_FILE_FLAGS + CONFIG_FLAGS:
+            flag, first = GATHERED.get(argument, argument), True
+            if flag in GATHERED:
+                gathered.setdefault(flag, [])
+            else:
                 rest.append(argument)
             continue
-        if flag in CONFIG_FILE_FLAGS:
-            is_file = first or argument.endswith((".yaml", ".yml", ".json"))
-            (files if is_file else targets).append(argument)
-        elif flag in CONFIG_FLAGS:
-            (values if first or "=" in argument else targets).append(argument)
+        if flag == "--configfile" and (first or argument.endswith((".yaml", ".yml", ".json"))):
+            gathered[flag].append(_config_file(argument))
+        elif flag in GATHERED:
+            is_value = flag != "--configfile" and (first or "=" in argument)
+            (gathered[flag] if is_value else targets).append(argument)
         elif flag in ("--profile", "--workflow-profile") and first and argument == "slurm":
             rest.append(argument if Path(argument).exists() else str(WORKFLOW / "profiles/slurm"))
         else:
             (rest if flag else targets).append(argument)
         first = False
-    if flag in CONFIG_FILE_FLAGS + CONFIG_FLAGS and first:
+    if flag in ("--configfile", "--config") and first:
         raise InputError(f"{flag} needs a value")
-    command = [*targets, "--snakefile", str(WORKFLOW / "Snakefile")]
-    command += ["--configfile", *map(_config_file, files)] if files else []
-    return command + (["--config", *values] if values else []) + rest
+    merged = [part for flag, values in gathered.items() for part in (flag, *values)]
+    return [*targets, "--snakefile", str(WORKFLOW / "Snakefile"), *merged, *rest]
 
 
 def _split_joined(arguments: Sequence[str]) -> list[str]:
-    joined = tuple(f"{flag}=" for flag in (*CONFIG_FILE_FLAGS, *CONFIG_FLAGS, "--profile"))
+    joined = tuple(f"{flag}=" for flag in (*GATHERED, "--profile"))
     return [part for a in arguments for part in (a.split("=", 1) if a.startswith(joined) else [a])]
 
 

@@ -1,5 +1,6 @@
 """The files and settings of the encyclopedia study's rules, where they depend on the config."""
 
+from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
 
@@ -31,7 +32,7 @@ class EmbeddingsPlan:
             elif source.vectors or name in run.config.downloads:
                 made = "reference.txt" if name == study.reference else "slanted.bin.gz"
                 self.vectors[name] = self._file(
-                    source.vectors or name, f"the vectors of {name}", made
+                    source.vectors or name, f"the vectors of {name}", made, "vectors"
                 )
             else:
                 hint = unknown("download", name, ["baike", "wikipedia", "peoples_daily"])
@@ -51,12 +52,17 @@ class EmbeddingsPlan:
         lexicons = self.lists.lexicons if self.lists else []
         self.lexicons = [run.locate(name, "antusd", Path(self.words).parent) for name in lexicons]
         self.labelled = {
-            role: self._file(given, f"headlines.{role}", "headlines.csv")
+            role: self._file(given, f"headlines.{role}", "headlines.csv", "headlines")
             for role in ("test", "train")
             if (given := getattr(self.headlines, role, None))
         }
 
     def _corpus(self, name: str, key: str) -> str:
+        if not self.run.conda and not find_spec("gensim"):
+            raise InputError(
+                f"config: {key} needs gensim, which has no build for Python 3.14. Use Python 3.11 "
+                "to 3.13, or add `--sdm conda`"
+            )
         if not (folder := Path(name).expanduser()).is_dir():
             return self.run.locate(name, key)
         if Path(self.run.folder).resolve().is_relative_to(folder.resolve()):
@@ -65,9 +71,9 @@ class EmbeddingsPlan:
             )
         return str(folder)
 
-    def _file(self, name: str, key: str, generated: str) -> str:
+    def _file(self, name: str, key: str, generated: str, content: str = "") -> str:
         if name != "synthetic":
-            return self.run.locate(name, key)
+            return self.run.locate(name, key, content=content)
         self.synthetic = True
         return f"{self.generated}/{generated}"
 
@@ -95,10 +101,6 @@ class EmbeddingsPlan:
         """That source and the reference, if both are corpora."""
         pair = [source, self.study.reference]
         return pair if self.corpora.keys() >= {*pair} else []
-
-    def shape(self, wildcards: Wildcards) -> tuple[int, int] | None:
-        name = self.sources[wildcards.source].vectors or wildcards.source
-        return download.shape if (download := self.run.config.downloads.get(name)) else None
 
     @property
     def predictions(self) -> list[tuple[str, int, str, str]]:

@@ -83,7 +83,8 @@ class NewsPlan:
             return {}
         if name == "synthetic":
             return {key: f"{self.generated}/{generated}"}
-        return {key: self.run.locate(name, f"news.{key}")}
+        content = "vectors" if key == "word_vectors" else ""
+        return {key: self.run.locate(name, f"news.{key}", content=content)}
 
     @property
     def inputs(self) -> list[str]:

@@ -10,18 +10,21 @@ from typing import IO
 
 import torch
 
+from slantlab.nn.gpu import require_working, use_gpu
+
 _claims: list[IO[str]] = []
 
 
 def choose_device() -> torch.device:
-    if not torch.cuda.is_available():
+    if not use_gpu():
         _tune_cpu()
         return torch.device("cpu")
     os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
     torch.use_deterministic_algorithms(True, warn_only=True)
     locks = Path(tempfile.gettempdir()) / f"slantlab-gpus-{os.getuid()}"
-    torch.cuda.set_device(number := claim(torch.cuda.device_count(), locks))
-    return torch.device("cuda", number)
+    device = require_working(torch.device("cuda", claim(torch.cuda.device_count(), locks)))
+    torch.cuda.set_device(device)
+    return device
 
 
 def claim(devices: int, locks: Path) -> int:

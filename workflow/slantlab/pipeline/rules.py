@@ -7,10 +7,10 @@ import sys
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urlsplit
 
 from pydantic_core import to_json
 from snakemake.iocontainers import Namedlist, Wildcards
+from snakemake.resources import Resource
 
 from slantlab.errors import InputError
 from slantlab.io.locations import PACKAGE
@@ -27,22 +27,28 @@ def for_job(value: Any, wildcards: Wildcards) -> Any:
 
 
 class Run:
-    def __init__(self, config: Config, conda: bool = False) -> None:
-        self.config, self.folder = config, f"results/{config.run}"
+    """`partition` is the user's default one on a cluster, as Snakemake holds it."""
+
+    def __init__(
+        self, config: Config, conda: bool = False, partition: Resource | None = None
+    ) -> None:
+        self.config, self.folder, self.partition = config, f"results/{config.run}", partition
+        self.conda = conda
+        self.device = "cuda" if config.gpu else "cpu" if config.cpu_only else ""
         python = "python" if conda else sys.executable
-        self.job_command = shlex.join([python, "-P", str(PACKAGE / "pipeline/job.py")])
+        variables = ["env", f"SLANTLAB_DEVICE={self.device}"] if self.device else []
+        self.job_command = shlex.join([*variables, python, "-P", str(PACKAGE / "pipeline/job.py")])
         self.downloads: dict[str, str] = {}
+        self.contents: dict[str, str] = {}  # what each download is read as
         self.hub_models: dict[str, str] = {}  # by their role in the run
 
-    def locate(self, name: str, key: str, folder: Path = Path()) -> str:
+    def locate(self, name: str, key: str, folder: Path = Path(), content: str = "") -> str:
         """The file behind a config value: a download's name, or a path that must exist."""
         if download := self.config.downloads.get(name):
-            origin = (
+            if download.path:
                 self.existing(download.path, f"downloads.{name}.path")
-                if download.path
-                else unquote(urlsplit(download.url or "").path)
-            )
-            self.downloads[name] = f"{self.folder}/downloads/{name}/{Path(origin).name or name}"
+            self.downloads[name] = f"{self.folder}/downloads/{name}/{download.file_name}"
+            self.contents[name] = content
             return self.downloads[name]
         return self.existing(folder / Path(name).expanduser(), key)
 
@@ -113,7 +119,7 @@ class Run:
         mem_mb: Need | Callable[[Wildcards], Need] = (1000, 0),
         minutes: Need = (10, 0),
         gpu: bool | Callable[[Wildcards], bool] = False,
-    ) -> dict[str, Callable[..., int]]:
+    ) -> dict[str, Callable[..., object]]:
         """A rule's resources: each a (base, rate for each MB of input), times the attempt."""
 
         def scaled(need: Need | Callable[[Wildcards], Need]) -> Callable[..., int]:
@@ -125,9 +131,36 @@ class Run:
 
             return amount
 
-        resources = {"mem_mb": scaled(mem_mb), "runtime": scaled(minutes)}
+        def partition(
+            wildcards: Wildcards,
+            input: Namedlist,
+            attempt: int,
+            threads: int,
+            rulename: str,
+            async_run: object,
+        ) -> object:
+            if for_job(gpu, wildcards):
+                return self.config.gpu_partition
+            usual = self.partition and self.partition.evaluate(
+                wildcards,
+                input=input,
+                attempt=attempt,
+                threads=threads,
+                rulename=rulename,
+                async_run=async_run,
+            )
+            return usual and usual.value
+
+        resources: dict[str, Callable[..., object]] = {
+            "mem_mb": scaled(mem_mb),
+            "runtime": scaled(minutes),
+        }
+        if gpu:
+            resources["may_use_gpu"] = lambda wildcards: int(for_job(gpu, wildcards))
         if gpu and self.config.gpu:
-            resources["gpu"] = lambda wildcards: int(for_job(gpu, wildcards))
+            resources["gpu"] = resources["may_use_gpu"]
+        if gpu and self.config.gpu_partition:
+            resources["slurm_partition"] = partition
         return resources
 
 

@@ -1,6 +1,7 @@
 """What happens around a run's jobs, under `slantlab run` and under plain `snakemake` alike."""
 
 import json
+import os
 import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -12,7 +13,9 @@ from slantlab.errors import InputError
 from slantlab.io.licence import require_licence
 from slantlab.io.writing import Manifest, write_json
 from slantlab.pipeline.config import STUDIES, demo_config
+from slantlab.pipeline.disk import disk_needs, require_disk
 from slantlab.pipeline.freshness import Freshness, call_of, trust_records
+from slantlab.pipeline.machine import memory_mb, require_usable_gpu
 from slantlab.pipeline.records import Call, read_records
 from slantlab.pipeline.rules import Run
 from slantlab.pipeline.store import restore_from_copies
@@ -34,12 +37,21 @@ class Supervisor:
 
     def __init__(self, workflow: "Workflow", run: Run) -> None:
         self.workflow, self.config, self.folder = workflow, run.config, Path(run.folder)
+        self.run = run
         self.calls: dict[Job, Call] = {}
         self.forced: set[Job] = set()
         self.freshness: Freshness | None = None
         self._keep_the_demo_off_other_studies()
+        if workflow.is_main_process:
+            self._forget_cleared_downloads()
         trust_records(self._on_planned)
         Supervisor.latest = self
+
+    def _forget_cleared_downloads(self) -> None:
+        """Snakemake stops at a broken link, but fetches a missing file when a job needs it."""
+        for link in self.folder.glob("downloads/*/*"):
+            if link.is_symlink() and not link.exists():
+                link.unlink()
 
     def _keep_the_demo_off_other_studies(self) -> None:
         demo = {study: demo_config()[study] for study in STUDIES}
@@ -71,11 +83,20 @@ class Supervisor:
             if job.rule in dag.forcerules or outputs & files:
                 dag.reason(job).forced = True
                 self.forced.add(job)
+        # Snakemake heeds the jobs' memory only if it is told how much there is.
+        if self.workflow.local_exec and not {"mem", "mem_mb"} & {
+            *self.workflow.global_resources.keys()
+        }:
+            self.workflow.register_resource("mem_mb", memory_mb())
 
     def start(self) -> None:
         dag = self.workflow.dag
         self.calls = {job: call for job in dag.needrun_jobs() if (call := call_of(job))}
         require_licence(job.wildcards.name for job in self.calls if job.name == "fetch")
+        is_local = self.workflow.local_exec
+        require_disk(disk_needs(self.run, self.calls, self.workflow.cores if is_local else 1))
+        if is_local and any(job.resources.get("may_use_gpu") for job in self.calls):
+            require_usable_gpu(self.run.device or os.environ.get("SLANTLAB_DEVICE", ""))
         if not (self.folder / MANIFEST).exists():
             Manifest(self.folder / MANIFEST).add_as_they_are(published_by_0_1(self.folder))
         write_json(self.config.given("run", *STUDIES), self.folder / CONFIG)

@@ -16,14 +16,16 @@ MOST_NAMED = 30
 
 def overview(table: pd.DataFrame) -> pd.DataFrame:
     test = table["test"].iloc[0]
-    shown = table[["attributes", "category", "n_words", "effect_size", test, "p_corrected"]]
+    size = "resampled_difference" if test == "p_resampled" else "effect_size"
+    shown = table[["attributes", "category", "n_words", size, test, "p_corrected"]]
     return shown.assign(finding=table["finding"], note=table["note"])
 
 
 def summary(table: pd.DataFrame) -> Iterator[str]:
     yield from association_findings(table)
-    for row in table.drop_duplicates("category").query("missing != ''").itertuples():
-        yield f"Missing from {row.category}: {row.missing}"
+    for row in table.drop_duplicates("category").itertuples():
+        yield from [f"Missing from {row.category}: {row.missing}"] * bool(row.missing)
+        yield from [f"Found in another form: {row.respelled}"] * bool(row.respelled)
     for row in table.drop_duplicates("attributes").itertuples():
         if 0 < row.n_missing_attributes <= MOST_NAMED:
             yield f"Missing from the {row.attributes} attributes: {row.missing_attributes}"

@@ -13,7 +13,7 @@ TESTS = {
     "p_resampled": "other documents from the same two corpora would explain",
     "p_placebo": "matched placebo topics do",
 }
-MOST_NAMED = 12
+MOST_NAMED, FEW_PLACEBOS = 12, 1000
 PAIR = ["embedding", "reference"]
 
 
@@ -57,10 +57,14 @@ def _reservations(table: pd.DataFrame) -> Iterator[str]:
         yield f" Too few words or documents to test: {_list(table['category'][is_untested])}."
     if (is_thin := table["note"].str.startswith("thin") & ~is_untested).any():
         yield f" Thin, with under five words: {_list(table['category'][is_thin])}."
+    if first["test"] == "p_placebo" and table["n_blocks"].notna().any():
+        yield " The corpora have too few documents for p_resampled."
+    if first["test"] == "p_placebo" and (fewest := table["n_placebos"].min()) < FEW_PLACEBOS:
+        yield f" The embeddings share so few words that there are only {fewest:.0f} placebos."
     if lost := first["n_missing_attributes"]:
         yield (
-            f" The attributes rest on {first['n_positive']:,} positive and {first['n_negative']:,} "
-            f"negative words; {lost:,} more are missing."
+            f" Both embeddings have {first['n_positive']:,} positive and {first['n_negative']:,} "
+            f"negative attribute words; {lost:,} more are missing."
         )
 
 

@@ -89,6 +89,7 @@ def _topics(
         lists = [nearest(cosines, max(NEIGHBOURS, size)) for cosines in (own, other, own + other)]
         words = np.unique(lists)
         mix, looseness = rng.random((2, each, 1))
+        # A quarter follow each embedding alone. Half are loose, by up to three deviations.
         mix, looseness = (2 * mix - 0.5).clip(0, 1), (6 * looseness - 3).clip(0)
         liking = mix * own[words] + (1 - mix) * other[words]
         liking += looseness * liking.std(1, keepdims=True) * rng.normal(size=liking.shape)

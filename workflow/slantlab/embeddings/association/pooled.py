@@ -1,9 +1,11 @@
 """Two corpora as one text, with word vectors that owe nothing to which document came from which."""
 
+import logging
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
@@ -15,7 +17,10 @@ from slantlab.ragged import Ragged, even_blocks
 
 WINDOW, MIN_COUNT, MOST_WORDS, DIMENSION = 5, 10, 30_000, 100
 MOST_COUNTED = 50_000_000  # words; beyond that, the vectors come from a sample of the documents
+SHORTEST_REPRINT = 8  # words; shorter lines recur by chance
 CHUNK = 2**20
+
+logger = logging.getLogger(__name__)
 
 
 class PooledCorpora:
@@ -77,12 +82,18 @@ class PooledCorpora:
 
 
 def _read(corpus: Path) -> tuple[list[pa.DictionaryArray], np.ndarray]:
-    """Its words, in chunks, and the length of each document."""
-    chunks, lengths = [], []
+    """Its words, in chunks, and the length of each document. A reprint is no further evidence."""
+    with corpus.open("rb") as file:
+        is_repeat = pd.Index(np.fromiter(map(hash, file), np.int64)).duplicated()
+    chunks, lengths, done = [], [], 0
     with corpus.open("rb") as file:
         while lines := file.readlines(64 * CHUNK):
             text = pc.ascii_rtrim(pa.array(lines, pa.large_binary()).view(pa.large_string()), "\n")
             words = pc.split_pattern(text, " ")
-            chunks.append(words.flatten().dictionary_encode())
-            lengths.append(np.asarray(pc.list_value_length(words), int))
+            sizes = np.asarray(pc.list_value_length(words), int)
+            kept = ~is_repeat[done : (done := done + len(lines))] | (sizes < SHORTEST_REPRINT)
+            chunks.append(words.filter(kept).flatten().dictionary_encode())
+            lengths.append(sizes[kept])
+    if repeats := done - sum(map(len, lengths)):
+        logger.info("p_resampled leaves out %d repeated documents of %s", repeats, corpus.stem)
     return chunks, np.concatenate(lengths)

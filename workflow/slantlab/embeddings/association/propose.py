@@ -25,6 +25,8 @@ def words_and_sources(arguments: Sequence[str]) -> tuple[list[str], list[Path]]:
     """The command's words come first, and its vectors from the first that names some."""
     first = next((n for n, each in enumerate(arguments) if n and _is_path(Path(each))), None)
     sources = [Path(each) for each in arguments[first or -1 :]]
+    if len(arguments) < 2:
+        raise InputError("give at least one word, and then vectors")
     if absent := [path for path in sources if not holds_vectors(path)]:
         raise InputError(f"there are no vectors at {absent[0]}; give words, and then vectors")
     words = (word.strip() for each in arguments[:first] for word in each.split(","))

@@ -91,13 +91,19 @@ class Resampler:
         closeness[: len(units)] = units @ units[rows[rows < len(units)]].sum(0)
         sums = np.stack([self._neighbours(row, valence, closeness) for row in rows], 1)
         sums /= sums[0].sum(1, keepdims=True).clip(1e-30)  # each word counts alike
-        means, moments = np.split(sums[1:].sum(2), [2])
-        tones, both, nears = (moments - means[[0, 0, 1]] * means[[0, 1, 1]]).sum(1)
-        # The more closeness is the same thing as tone, the more of a true slant this would erase.
-        slope = both / max(nears, 1e-9) * (1 - both**2 / max(tones * nears, 1e-18))
+        _, tone, near, tone_squared, product, near_squared = sums.sum(2)  # each word's means
+        tone_variance, near_variance = (
+            (tone_squared - tone**2).sum(),
+            (near_squared - near**2).sum(),
+        )
+        covariance = (product - tone * near).sum()
+        # The regression of tone on closeness. The more the two are one thing, the more of a true
+        # slant it would erase; shrunk by the share that it explains, it erases at most a quarter.
+        explained = covariance**2 / max(tone_variance * near_variance, 1e-18)
+        slope = covariance / max(near_variance, 1e-9) * (1 - explained)
         # Against each word's own mean: to favour a word whose company is grim anywhere is no slant.
-        tone, near = sums[1:3].sum(1) - means @ sums[0]
-        return sums[0], np.array([tone, tone - slope * near])
+        tones, nears = sums[1].sum(0) - tone @ sums[0], sums[2].sum(0) - near @ sums[0]
+        return sums[0], np.array([tones, tones - slope * nears])
 
     def _neighbours(self, word: int, valence: np.ndarray, closeness: np.ndarray) -> np.ndarray:
         """[6, blocks]: weighted sums of 1, tone, closeness, and the three products of those two."""

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from slantlab.embeddings.embedding import Embedding
+from slantlab.embeddings.embedding import Embedding, runs_by_frequency
 from slantlab.errors import InputError
 from slantlab.io.vectors import find_words
 
@@ -24,25 +24,26 @@ class SharedSpace:
 
     def __init__(self, embedding: Embedding, reference: Embedding, listed: Iterable[str]) -> None:
         self.embeddings = pair = embedding, reference
-        self._listed = {word: place for place, word in enumerate(dict.fromkeys(listed))}
-        self._found = np.array([each.rows([*self._listed]) for each in pair])
-        is_shared = (self._found >= 0).all(0)
-        wanted, places = np.unique(self._found[:, is_shared], axis=1, return_inverse=True)
-        rows = np.hstack([wanted, _other_shared_rows(embedding, reference, wanted)])
-        if rows.shape[1] < 3:
-            raise InputError(f"they share only {rows.shape[1]} words; {self.examples}")
+        self._listed = {word: number for number, word in enumerate(dict.fromkeys(listed))}
+        self._own_rows = np.array([each.rows([*self._listed]) for each in pair])
+        is_shared = (self._own_rows >= 0).all(0)
+        # A shared word is a column of `pairs`: its row in each embedding. Listed ones come first.
+        pairs, columns = np.unique(self._own_rows[:, is_shared], axis=1, return_inverse=True)
+        pairs = np.hstack([pairs, _other_pairs(embedding, reference, pairs)])
+        if pairs.shape[1] < 3:
+            raise InputError(f"they share only {pairs.shape[1]} words; {self.examples}")
 
         by_frequency = [runs_by_frequency(each.words) for each in pair]
         self.knows_frequency = any(by_frequency)
         order = (
-            np.lexsort((rows.min(0), (rows[by_frequency] + 1).prod(0)))
+            np.lexsort((pairs.min(0), (pairs[by_frequency] + 1).prod(0)))
             if self.knows_frequency
-            else np.asarray(pc.sort_indices(pa.array(embedding.words).take(rows[0])), int)
+            else np.asarray(pc.sort_indices(pa.array(embedding.words).take(pairs[0])), int)
         )
         self._rows = np.full(len(self._listed), -1)
-        self._rows[is_shared] = order.argsort()[places]
-        self._sources = [*zip(pair, rows[:, order], strict=True)]
-        self.units = [standardised(each.matrix[its_rows]) for each, its_rows in self._sources]
+        self._rows[is_shared] = order.argsort()[columns]
+        self._sources = [*zip(pair, pairs[:, order], strict=True)]
+        self.units = [standardised(each.matrix[rows]) for each, rows in self._sources]
 
     def __len__(self) -> int:
         return len(self.units[0])
@@ -61,33 +62,19 @@ class SharedSpace:
 
     def own_rows(self, words: Sequence[str]) -> np.ndarray:
         """[2, words]: the rows of listed words in each embedding."""
-        return self._found[:, [self._listed[word] for word in words]]
+        return self._own_rows[:, [self._listed[word] for word in words]]
 
     def scores(self, positive: np.ndarray, negative: np.ndarray) -> np.ndarray:
         """[2, words]: `word_scores` in each embedding."""
         return np.array([word_scores(units, positive, negative) for units in self.units])
 
 
-def _other_shared_rows(embedding: Embedding, reference: Embedding, taken: np.ndarray) -> np.ndarray:
+def _other_pairs(embedding: Embedding, reference: Embedding, taken: np.ndarray) -> np.ndarray:
     """[2, words]: the words that both spell alike, apart from the rows that are `taken`."""
     theirs = find_words(*(pc.utf8_normalize(e.words, "NFD") for e in (embedding, reference)))
     ours = np.flatnonzero(theirs >= 0)
     rows = np.array([ours, theirs[ours]])
     return rows[:, ~np.isin(rows[0], taken[0]) & ~np.isin(rows[1], taken[1])]
-
-
-def runs_by_frequency(words: list[str]) -> bool:
-    """Trainers write frequent words first, and in any language those are the shorter ones."""
-    sample = np.array(words[:: len(words) // 2000 + 1], object)
-    if len(sample) < 20:
-        return False
-    places = np.arange(len(sample))
-    for keys in (sample, [word.lower() for word in sample]):
-        if abs(np.corrcoef(places, np.argsort(keys))[0, 1]) > 0.5:  # alphabetical
-            return False
-    first = np.array([len(word) for word in words[: min(len(words) // 10, 1000)]])
-    usual = np.array([len(word) for word in sample])
-    return bool(first.mean() < usual.mean() - 4 * usual.std() / np.sqrt(len(first)))
 
 
 def word_scores(units: np.ndarray, positive: np.ndarray, negative: np.ndarray) -> np.ndarray:

@@ -17,13 +17,14 @@ from slantlab.stats import LEVEL, holm, t_interval
 
 THIN = 5  # with fewer words, no outcome has a one-sided p below 0.05
 MOST_NAMED = 200  # of missing attribute words; a lexicon lacks thousands
-ENGLISH_SHARE, COMMON_WORDS = 0.03, 5000
+ENGLISH_SHARE, COMMON_WORDS = 0.03, 2000
 COLUMNS = [
     *("attributes", "category", "n_words", "difference", "effect_size", "p_value", "p_holm"),
     *("p_placebo", "low", "high", "placebo_low", "placebo_high", "expect", "method", "n_placebos"),
     *("n_listed", "n_positive", "n_negative", "missing", "note", "p_resampled"),
     *("resampled_difference", "resampled_low", "resampled_high", "n_blocks", "n_reference_blocks"),
     *("test", "p_corrected", "finding", "n_missing_attributes", "missing_attributes"),
+    "respelled",
 ]
 WORD_COLUMNS = ["attributes", "category", "word", "score", "reference_score"]
 Row = dict[str, float | str | None]
@@ -72,6 +73,7 @@ def associate(
                 "n_words": len(words),
                 "n_listed": len(category.words),
                 "missing": ", ".join(_missing(space, category.words)),
+                "respelled": ", ".join(_respelled(space, words.index.tolist())),
                 "note": f"thin: {len(words)} usable words" if len(words) < THIN else "",
             }
             if scores is None:
@@ -84,7 +86,10 @@ def associate(
                     row |= resampler.test(words.index, valence, category.expect, draws, seed)
                 word_rows += [(set_name, name, word, *scores[:, n]) for word, n in words.items()]
             rows.append(row)
-    tables = _judged(pd.DataFrame(rows)), pd.DataFrame(word_rows, columns=WORD_COLUMNS)
+    tables = (
+        _judged(pd.DataFrame(rows), placebos, len(space)),
+        pd.DataFrame(word_rows, columns=WORD_COLUMNS),
+    )
     for table in tables:
         table.insert(0, "reference", reference.name)
         table.insert(0, "embedding", embedding.name)
@@ -130,6 +135,20 @@ def _missing(space: SharedSpace, words: list[str]) -> list[str]:
     return [word for word, row in zip(words, space.rows(words), strict=True) if row < 0]
 
 
+def _respelled(space: SharedSpace, words: list[str]) -> list[str]:
+    """Such as `ICE as ice`, which may or may not be the word that was meant."""
+    found = (
+        (word, each.words[row])
+        for each, rows in zip(space.embeddings, space.own_rows(words), strict=True)
+        for word, row in zip(words, rows, strict=True)
+    )
+    return [
+        *dict.fromkeys(
+            f"{w} as {form}" for w, form in found if form not in (w, w.replace(" ", "_"))
+        )
+    ]
+
+
 def _lost(attributes: list[str]) -> Row:
     more = [f"and {len(attributes) - MOST_NAMED:,} more"] * (len(attributes) > MOST_NAMED)
     named = ", ".join([*attributes[:MOST_NAMED], *more])
@@ -156,14 +175,19 @@ def _test(
     return row
 
 
-def _judged(rows: pd.DataFrame) -> pd.DataFrame:
+def _judged(rows: pd.DataFrame, placebos: int, shared_words: int) -> pd.DataFrame:
     """With the soundest test that the comparison has, and what that finds."""
     table = rows.reindex(columns=COLUMNS).astype(
         {"n_blocks": "Int64", "n_reference_blocks": "Int64"}
     )
-    too_few = table["n_blocks"].notna() & table["p_resampled"].isna()
-    remark = table["note"] + "; not resampled: too few documents hold its words"
-    table["note"] = table["note"].mask(too_few, remark.str.removeprefix("; "))
+    remarks = {
+        "not resampled: too few documents hold its words": table["n_blocks"].notna()
+        & table["p_resampled"].isna(),
+        f"few placebos: the embeddings share only {shared_words} words": table["n_placebos"]
+        < placebos,
+    }
+    for remark, applies in remarks.items():
+        table.loc[applies, "note"] = (table["note"] + f"; {remark}").str.removeprefix("; ")
     if table["p_resampled"].notna().any():
         table["test"], lean = "p_resampled", table["resampled_difference"]
     else:

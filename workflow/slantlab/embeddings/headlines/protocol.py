@@ -91,7 +91,9 @@ def folds(
         forms = [form for form in loosest(pa.array(words)).to_pylist() if form]
         own = np.unique(members.loc[members["category"] == name, "row"])
         clear = [not any(form in text for form in forms) for text in texts]
-        train = np.sort(np.random.default_rng(seed).permutation(rows[clear])[:size])
+        train = np.sort(
+            np.random.default_rng(seed).permutation(np.setdiff1d(rows[clear], own))[:size]
+        )
         result.append(Fold(name, train, own))
     return result
 

@@ -9,12 +9,14 @@ import pandas as pd
 
 from slantlab.errors import InputError
 from slantlab.io.chunks import read_chunks
-from slantlab.io.files import MAX_LINE_BYTES, text_lines
+from slantlab.io.files import MAX_LINE_BYTES, open_bytes, text_lines
 from slantlab.io.names import plain_name
 from slantlab.io.writing import visible_files
 
-PACKED = r"(\.(gz|bz2|xz|zip))?$"
-TABLE, TEXT_FILE = (re.compile(kind + PACKED) for kind in (r"\.(csv|tsv|parquet)", r"\.txt"))
+TEXT_FILE = re.compile(r"\.txt(\.(gz|bz2|xz|zip))?$")
+TABLES = (".csv", ".tsv", ".parquet")
+# As running text, their keys and markup would become words.
+NOT_READ = (".json", ".jsonl", ".ndjson", ".xml", ".html", ".xlsx", ".docx", ".pdf")
 
 logger = logging.getLogger(__name__)
 
@@ -27,7 +29,11 @@ def read_documents(
         if text or where:
             raise InputError(f"{corpus}: is a folder, but `text` and `where` are for a table")
         return _files(corpus, encoding)
-    if text or where or TABLE.search(corpus.name.lower()):
+    with open_bytes(corpus) as (_, name):  # an archive's is that of the file inside
+        suffix = Path(name).suffix
+    if suffix in NOT_READ:
+        raise InputError(f"{corpus}: a {suffix} file is not read; save it as CSV, Parquet or text")
+    if text or where or suffix in TABLES:
         conditions = {plain_name(column): values for column, values in where.items()}
         return _rows(corpus, encoding, plain_name(text or "text"), conditions)
     return text_lines(corpus, encoding)
@@ -71,6 +77,6 @@ def _rows(path: Path, encoding: str, text: str, where: dict[str, list[str]]) -> 
 
 
 def _comparable(values: pd.Series) -> pd.Series:
-    """`Left` is `left`, and the year `2016.0` is `2016`."""
+    """`Left` is `left`, the year `2016.0` is `2016`, and a day is its midnight."""
     plain = values.str.strip().str.normalize("NFC").str.lower()
-    return plain.str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
+    return plain.str.replace(r"^([\d-]+)(\.0| 00:00:00[.0]*)$", r"\1", regex=True)

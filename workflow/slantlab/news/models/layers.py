@@ -124,11 +124,13 @@ class RecurrentUser(nn.Module):
     def forward(self, table: Tensor, histories: Sequences, start: Tensor | None = None) -> Tensor:
         places = histories.sorted.places
         steps = pick(table, histories.items[places.argsort(kind="stable")])
-        packed = PackedSequence(steps, torch.from_numpy(np.bincount(places)))
-        state = None if start is None else pick(start, histories.order).to(table.dtype)[None]
-        # Cast the weights once; autocast would do it at every step.
-        weights = {name: weight.to(table.dtype) for name, weight in self.gru.named_parameters()}
-        _, last = torch.func.functional_call(self.gru, weights, (packed, state))
+        # Under autocast, cuDNN would run it in float16 whatever the dtype, and could overflow.
+        dtype = table.dtype if table.is_cpu else torch.float32
+        packed = PackedSequence(steps.to(dtype), torch.from_numpy(np.bincount(places)))
+        state = None if start is None else pick(start, histories.order).to(dtype)[None]
+        weights = {name: weight.to(dtype) for name, weight in self.gru.named_parameters()}
+        with full_precision(table):
+            _, last = torch.func.functional_call(self.gru, weights, (packed, state))
         return histories.restore(last[0])
 
 
