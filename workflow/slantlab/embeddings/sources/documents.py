@@ -78,5 +78,5 @@ def _rows(path: Path, encoding: str, text: str, where: dict[str, list[str]]) -> 
 
 def _comparable(values: pd.Series) -> pd.Series:
     """`Left` is `left`, the year `2016.0` is `2016`, and a day is its midnight."""
-    plain = values.str.strip().str.normalize("NFC").str.lower()
+    plain = values.str.normalize("NFKC").str.strip(" .").str.lower()
     return plain.str.replace(r"^([\d-]+)(\.0| 00:00:00[.0]*)$", r"\1", regex=True)

@@ -21,7 +21,9 @@ def read_frequent_words(path: Path) -> list[str]:
     """A word a line. A count or a rank beside it is left out."""
     lines = (re.split(r'[\s,;"]+', line) for line in text_lines(path, "utf-8"))
     words = (next((field for field in line if re.search(r"[^\W\d]", field)), "") for line in lines)
-    return [*filter(None, words)]
+    if not (found := [*filter(None, words)]):
+        raise InputError(f"{path}: holds no words")
+    return found
 
 
 def model_words(lenders: Sequence[list[str]], needed: Iterable[str]) -> list[str]:
