@@ -91,10 +91,8 @@ def _shifts(effects: pd.DataFrame, association: pd.DataFrame) -> str:
     signs = np.sign(effects["paired_estimate"])
     # Naive Bayes must lean the same way on every rotation of the axes.
     turns = (effects[["rotation_low", "rotation_high"]].mul(signs, axis=0) <= 0).any(axis=1)
-    is_clear, test = (
-        (effects["paired_p_holm"] < LEVEL) & ~turns,
-        "paired test with Holm's correction",
-    )
+    is_clear = (effects["paired_p_holm"] < LEVEL) & ~turns
+    test = "paired test with Holm's correction"
     effects = effects.assign(finding=np.where(signs > 0, "more positive", "more negative"))
     if effects["between_corpora"].all():
         keys, resampled = [*PAIR, "category", "finding"], association.query("test == 'p_resampled'")

@@ -92,10 +92,8 @@ class Resampler:
         sums = np.stack([self._neighbours(row, valence, closeness) for row in rows], 1)
         sums /= sums[0].sum(1, keepdims=True).clip(1e-30)  # each word counts alike
         _, tone, near, tone_squared, product, near_squared = sums.sum(2)  # each word's means
-        tone_variance, near_variance = (
-            (tone_squared - tone**2).sum(),
-            (near_squared - near**2).sum(),
-        )
+        tone_variance = (tone_squared - tone**2).sum()
+        near_variance = (near_squared - near**2).sum()
         covariance = (product - tone * near).sum()
         # The regression of tone on closeness. The more the two are one thing, the more of a true
         # slant it would erase; shrunk by the share that it explains, it erases at most a quarter.

@@ -5,19 +5,21 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from slantlab.embeddings.association.listed import (
+    attribute_coverage,
+    category_coverage,
+    space_for,
+    usable,
+)
 from slantlab.embeddings.association.permutation import sign_flip_test
 from slantlab.embeddings.association.placebo import Placebos, placebo_p_value
-from slantlab.embeddings.association.space import SharedSpace
 from slantlab.embeddings.embedding import Embedding
 from slantlab.embeddings.lexicons import Poles
-from slantlab.embeddings.script import require_script_of
 from slantlab.embeddings.word_lists import Category
 from slantlab.errors import InputError
 from slantlab.stats import LEVEL, holm, t_interval
 
 THIN = 5  # with fewer words, no outcome has a one-sided p below 0.05
-MOST_NAMED = 200  # of missing attribute words; a lexicon lacks thousands
-ENGLISH_SHARE, COMMON_WORDS = 0.03, 2000
 COLUMNS = [
     *("attributes", "category", "n_words", "difference", "effect_size", "p_value", "p_holm"),
     *("p_placebo", "low", "high", "placebo_low", "placebo_high", "expect", "method", "n_placebos"),
@@ -40,10 +42,10 @@ def associate(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """One row for each attribute set and category; and each word's two scores."""
     try:
-        space = _space(embedding, reference, targets, attributes)
+        space = space_for(embedding, reference, targets, attributes)
     except InputError as error:
         raise InputError(f"{embedding.name} and {reference.name}: {error}") from error
-    found = {name: _usable(space, category.words) for name, category in targets.items()}
+    found = {name: usable(space, category.words) for name, category in targets.items()}
     testable = {name: words.to_numpy() for name, words in found.items() if len(words) > 1}
     sizes = [len(words) for words in testable.values()]
     # Enough that a two-sided p-value can be below the level after Holm's correction.
@@ -58,22 +60,19 @@ def associate(
 
     rows, word_rows = [], []
     for set_name, poles in attributes.items():
-        positive, negative = (_usable(space, words).to_numpy() for words in poles[:2])
+        positive, negative = (usable(space, words).to_numpy() for words in poles[:2])
         scores = space.scores(positive, negative) if len(positive) and len(negative) else None
         gaps = matched.gaps(testable, scores) if matched and scores is not None else {}
         valence = resampler.valence(poles) if resampler else None
-        of_set = _lost(_missing(space, poles.words))
-        of_set |= {"attributes": set_name, "n_positive": len(positive), "n_negative": len(negative)}
+        of_set = attribute_coverage(space, poles)
         for name, category in targets.items():
             words = found[name]
             row: Row = {
-                **of_set,
+                "attributes": set_name,
                 "category": name,
                 "expect": category.expect,
-                "n_words": len(words),
-                "n_listed": len(category.words),
-                "missing": ", ".join(_missing(space, category.words)),
-                "respelled": ", ".join(_respelled(space, words.index.tolist())),
+                **of_set,
+                **category_coverage(space, category.words),
                 "note": f"thin: {len(words)} usable words" if len(words) < THIN else "",
             }
             if scores is None:
@@ -94,65 +93,6 @@ def associate(
         table.insert(0, "reference", reference.name)
         table.insert(0, "embedding", embedding.name)
     return tables
-
-
-def _space(
-    embedding: Embedding,
-    reference: Embedding,
-    targets: Mapping[str, Category],
-    attributes: Mapping[str, Poles],
-) -> SharedSpace:
-    """Refuses lists that do not fit the embeddings."""
-    lists = {f"the words of {name}": category.words for name, category in targets.items()}
-    lists["the target words"] = [word for words in lists.values() for word in words]
-    lists |= {f"the {name} attributes": poles.words for name, poles in attributes.items()}
-    space = SharedSpace(embedding, reference, (word for words in lists.values() for word in words))
-    for called, words in lists.items():
-        for each, rows in zip(space.embeddings, space.own_rows(words), strict=True):
-            require_script_of(each, words, rows, called)
-    if not any(all(len(_usable(space, w)) for w in poles[:2]) for poles in attributes.values()):
-        raise InputError(f"they share no positive and negative attribute words; {space.examples}")
-    for name, poles in attributes.items():
-        # Other languages have a few of its words too, such as German's `die` and `war`.
-        if poles.needs_english and space.knows_frequency and len(space) >= COMMON_WORDS:
-            common = (_usable(space, poles.words) < COMMON_WORDS).sum()
-            if common < ENGLISH_SHARE * COMMON_WORDS:
-                raise InputError(
-                    f"the {name} attributes are English, and only {common} of the {COMMON_WORDS:,} "
-                    "commonest words are among them. List `positive` and `negative` words in the "
-                    "embeddings' language"
-                )
-    return space
-
-
-def _usable(space: SharedSpace, words: list[str]) -> pd.Series:
-    """The row of each word that both embeddings have. Two spellings of one word count once."""
-    rows = pd.Series(space.rows(words), words)
-    return rows[rows >= 0].drop_duplicates()
-
-
-def _missing(space: SharedSpace, words: list[str]) -> list[str]:
-    return [word for word, row in zip(words, space.rows(words), strict=True) if row < 0]
-
-
-def _respelled(space: SharedSpace, words: list[str]) -> list[str]:
-    """Such as `ICE as ice`, which may or may not be the word that was meant."""
-    found = (
-        (word, each.words[row])
-        for each, rows in zip(space.embeddings, space.own_rows(words), strict=True)
-        for word, row in zip(words, rows, strict=True)
-    )
-    return [
-        *dict.fromkeys(
-            f"{w} as {form}" for w, form in found if form not in (w, w.replace(" ", "_"))
-        )
-    ]
-
-
-def _lost(attributes: list[str]) -> Row:
-    more = [f"and {len(attributes) - MOST_NAMED:,} more"] * (len(attributes) > MOST_NAMED)
-    named = ", ".join([*attributes[:MOST_NAMED], *more])
-    return {"n_missing_attributes": len(attributes), "missing_attributes": named}
 
 
 def _test(
@@ -177,14 +117,13 @@ def _test(
 
 def _judged(rows: pd.DataFrame, placebos: int, shared_words: int) -> pd.DataFrame:
     """With the soundest test that the comparison has, and what that finds."""
-    table = rows.reindex(columns=COLUMNS).astype(
-        {"n_blocks": "Int64", "n_reference_blocks": "Int64"}
-    )
+    table = rows.reindex(columns=COLUMNS)
+    table = table.astype({"n_blocks": "Int64", "n_reference_blocks": "Int64"})
+    lacks_documents = table["n_blocks"].notna() & table["p_resampled"].isna()
+    lacks_placebos = table["n_placebos"] < placebos
     remarks = {
-        "not resampled: too few documents hold its words": table["n_blocks"].notna()
-        & table["p_resampled"].isna(),
-        f"few placebos: the embeddings share only {shared_words} words": table["n_placebos"]
-        < placebos,
+        "not resampled: too few documents hold its words": lacks_documents,
+        f"few placebos: the embeddings share only {shared_words} words": lacks_placebos,
     }
     for remark, applies in remarks.items():
         table.loc[applies, "note"] = (table["note"] + f"; {remark}").str.removeprefix("; ")
