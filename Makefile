@@ -21,6 +21,7 @@ $(INSTALLED): pyproject.toml envs/requirements.txt
 	touch $@
 
 test: install
+	@$(BIN)/python -c 'import sys; sys.version_info < (3, 14) or sys.exit("The tests need gensim, and so Python 3.11 to 3.13.")'
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

@@ -15,6 +15,8 @@ import embedding_cases as embedding
 from timing import command, timed
 
 BATCH, SAMPLES, USERS, DEPTH = 32, 1000, 10_000, 500
+TARGET_AUC = 0.61  # which the default settings reach towards the end of their first epoch
+FAST = {"batch_size": 256, "by_user": True, "learning_rate": 1e-3}
 
 
 def loaded(data, name):
@@ -71,6 +73,19 @@ def train_padded(name, data):
         optimizer.step()
 
     return training_seconds(log, step, 2, 4)
+
+
+def train_to_auc(settings, data):
+    """NRMS's training time, without its checks, until it first validates at TARGET_AUC."""
+    from slantlab.news.training.loop import train
+    from slantlab.pipeline.news_config import NewsStudy
+    from slantlab.pipeline.process import choose_device
+
+    _, log, _ = loaded(data.tastes, "nrms")
+    study = NewsStudy(data="tastes", settings=settings | {"epochs": 1, "checks_per_epoch": 8})
+    (checkpoint := data.scratch / "checkpoint").unlink(missing_ok=True)
+    _, curve = train(study.resolve("nrms").recipe, 0, log, None, checkpoint, choose_device())
+    return curve["seconds"].cumsum()[curve["validation_auc"] >= TARGET_AUC].min()
 
 
 def ranking(name, data):
@@ -205,6 +220,7 @@ MODELS = ("nrms", "ebnr", "dkn", "naml", "lstur", "kred")
 CASES = {
     **{f"train_{name}": (partial(train, name), partial(train_padded, name)) for name in MODELS},
     "train_debiased": (partial(train, "debiased"), partial(train, "nrms")),
+    "train_fast": (partial(train_to_auc, FAST), partial(train_to_auc, {})),
     "rank": (partial(rank, "nrms"), rank_each_user),
     "rank_dkn": (partial(rank, "dkn"), None),
     "rank_calibrated": (rank_calibrated, None),

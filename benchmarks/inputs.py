@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import generate
+import tastes
 from timing import command
 
 HOME = Path("results/bench")
@@ -37,7 +38,8 @@ class Inputs:
 
     def run(self, *targets):
         """The workflow, with NRMS capped at 200 steps."""
-        news = {"data": str(self.mind), "word_vectors": "random", "models": ["nrms"], "seeds": [0]}
+        vectors = next(map(str, self.mind.glob("word-vectors.txt*")), "random")
+        news = {"data": str(self.mind), "word_vectors": vectors, "models": ["nrms"], "seeds": [0]}
         config = {"run": self.results.name, "news": news | {"settings": {"max_steps": 200}}}
         (self.scratch / "config.json").write_text(json.dumps(config))
         return command("run", *targets, "--configfile", self.scratch / "config.json")
@@ -54,6 +56,13 @@ class Inputs:
         if not all(file.exists() for file in files):
             self.run(*files)
         return self.results / "news/data"
+
+    @property
+    def tastes(self):
+        """The inputs of a log of MINDsmall's shape, with something to learn."""
+        data = Inputs("small", made(HOME / "tastes-log", tastes.write_tastes))
+        assert data.prepared
+        return data
 
     @property
     def log_tables(self):

@@ -21,8 +21,9 @@ NEEDS = {
     "read_vectors": "vectors",
     "read_glove": "glove",
     "compare": "vectors",
+    "train_fast": "tastes",
 }
-ONE_SIZE = ("noop", "import", "help")
+ONE_SIZE = ("noop", "import", "help", "train_fast")
 
 
 def in_fresh_process(function, *arguments):
@@ -31,7 +32,7 @@ def in_fresh_process(function, *arguments):
 
 
 def make_inputs(case, data):
-    if case not in (*ONE_SIZE, "textcnn"):
+    if case in NEEDS or case not in (*ONE_SIZE, "textcnn"):
         getattr(data, NEEDS.get(case, "prepared"))
 
 

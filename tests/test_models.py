@@ -1,6 +1,7 @@
 """Every model against its plain, padded version, and the properties that all must have."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -184,6 +185,29 @@ def test_user_dropout_acts_in_both_user_encoders_and_is_in_no_other_recipe(world
     ):
         assert encode().equal(encode()) == (not rate)
     assert ("user_dropout" in world.recipe("nrms", user_dropout=rate).settings) == bool(rate)
+
+
+def test_batches_by_user_hold_each_click_once_with_its_own_history(world):
+    log = world.log("lstur")
+    read = log.impressions.histories
+    # Half of the impressions lose their first click, so that a user has two histories.
+    shorter = read.filter((read.places > 0) | (read.owners % 2 == 0))
+    log = replace(log, impressions=replace(log.impressions, histories=shorter))
+
+    def epoch(by_user):
+        sampler = Sampler(log, np.arange(len(read)), 4, 64, by_user)
+        batches, samples = [*sampler.batches(0, range(sampler.steps_per_epoch))], []
+        for batch in batches:
+            histories = batch.histories.lookup(batch.news).take(batch.impression).to_arrow()
+            clicks = batch.news[batch.candidates[:, 0]]
+            samples += zip(
+                batch.users[batch.impression], clicks, histories.to_pylist(), strict=True
+            )
+        return sorted(samples), sum(len(batch.users) for batch in batches)
+
+    (samples, encoded), (grouped, fewer) = epoch(False), epoch(True)
+    assert grouped == samples
+    assert fewer < 0.75 * encoded
 
 
 def test_validation_can_go_by_steps(world):

@@ -33,7 +33,8 @@ class TextModel:
         device: str | None = None,
         bf16: bool = False,
     ) -> None:
-        had_bars = logging.is_progress_bar_enabled()
+        had_bars, verbosity = logging.is_progress_bar_enabled(), logging.get_verbosity()
+        logging.set_verbosity_error()  # it would list the unused weights of the model's head
         logging.disable_progress_bar()
         try:
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(pretrained.folder, **SAFELY)
@@ -48,6 +49,7 @@ class TextModel:
             cause = str(error).partition("\n")[0]
             raise InputError(f"{pretrained.name}: cannot be loaded: {cause}") from error
         finally:
+            logging.set_verbosity(verbosity)
             if had_bars:
                 logging.enable_progress_bar()
         # transformers fills in what is missing with random numbers, and with an empty vocabulary.

@@ -52,16 +52,16 @@ def usable(space: SharedSpace, words: list[str]) -> pd.Series:
 
 def category_coverage(space: SharedSpace, words: list[str]) -> dict[str, int | str]:
     """`respelled` is such as `ICE as ice`, which may or may not be the word that was meant."""
-    found, respelled = usable(space, words).index.tolist(), {}
+    found, respelled = usable(space, words).index.tolist(), []
     for embedding, rows in zip(space.embeddings, space.own_rows(found), strict=True):
         for word, row in zip(found, rows, strict=True):
             if embedding.words[row] not in (word, word.replace(" ", "_")):
-                respelled[f"{word} as {embedding.words[row]}"] = None
+                respelled.append(f"{word} as {embedding.words[row]}")
     return {
         "n_words": len(found),
         "n_listed": len(words),
         "missing": ", ".join(_missing(space, words)),
-        "respelled": ", ".join(respelled),
+        "respelled": ", ".join(dict.fromkeys(respelled)),
     }
 
 

@@ -46,7 +46,9 @@ def encode_words(model: Pretrained, words: list[str], name: str) -> Embedding:
     from slantlab.nn.text_models import TextModel  # slow to import
 
     # In a text a word follows a space, and some tokenizers cut it differently there.
-    matrix = TextModel(model).word_vectors([" " + word.replace("_", " ") for word in words])
+    texts = [" " + word.replace("_", " ") for word in words]
+    # Not in bf16, which moves effect sizes in their second decimal.
+    matrix = TextModel(model).word_vectors(texts)
     if not matrix.any():
         raise InputError(f"{model.name} knows none of the words, such as {words[0]}")
     return Embedding.of(Vectors(words, matrix), name)

@@ -50,6 +50,7 @@ class SemanticSettings(RecommenderSettings):
 class Schedule(ModelSettings):
     learning_rate: PositiveFloat = 1e-4
     batch_size: PositiveInt = 30
+    by_user: bool = Field(False, exclude_if=_is_off)  # keep a user's clicks in one batch
     negatives: PositiveInt = 4
     epochs: PositiveInt = 5
     patience: PositiveInt = 2  # epochs without a better checkpoint

@@ -42,10 +42,22 @@ class Batch:
 
 
 class Sampler:
-    """A sample is one click and some non-clicks of the same impression."""
+    """A sample is one click and some non-clicks of the same impression.
 
-    def __init__(self, log: ClickLog, rows: np.ndarray, negatives: int, batch_size: int) -> None:
+    An impression's clicks stay together, so that they share one encoded history. With `by_user`,
+    so do all of a user's.
+    """
+
+    def __init__(
+        self,
+        log: ClickLog,
+        rows: np.ndarray,
+        negatives: int,
+        batch_size: int,
+        by_user: bool = False,
+    ) -> None:
         impressions, self.negatives, self.batch_size = log.impressions, negatives, batch_size
+        self.readers = impressions.user_ids.factorize()[0] if by_user else None
         self.users = log.vocabulary.user_numbers(impressions.user_ids)
         self.histories, self.times = impressions.histories, impressions.times
         self.recent = log.recent
@@ -61,19 +73,35 @@ class Sampler:
         for step in steps:
             epoch, number = divmod(step, self.steps_per_epoch)
             if step == steps.start or number == 0:
-                # An impression's clicks stay together, so that they share one encoded history.
-                order = np.random.default_rng([seed, 0, epoch]).permutation(self.rows)
+                order = self._order(np.random.default_rng([seed, 0, epoch]))
                 clicks = self.clicks.take(order)
                 owners = order[clicks.owners]
             part = slice(number * self.batch_size, (number + 1) * self.batch_size)
             skips = self._draw_skips(owners[part], np.random.default_rng([seed, 1, step]))
-            rows, impression = np.unique_inverse(owners[part])
+            rows, impression = self._distinct_histories(owners[part])
             candidates = np.column_stack([clicks.values[part], skips])
             batch = Batch.of(self.users[rows], self.histories.take(rows), impression, candidates)
             if self.recent:
                 ticks = ticks_of(self.times[owners[part], None])
                 batch = replace(batch, recent=self.recent.before(ticks, candidates))
             yield batch
+
+    def _order(self, rng: np.random.Generator) -> np.ndarray:
+        order = rng.permutation(self.rows)
+        if self.readers is None:
+            return order
+        turns = rng.permutation(self.readers.max() + 1)
+        return order[turns[self.readers[order]].argsort(kind="stable")]
+
+    def _distinct_histories(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """An impression for each history to encode, and which of those each row has."""
+        if self.readers is None:
+            return np.unique_inverse(rows)
+        read = self.histories.take(rows)
+        padded = np.full((len(rows), 1 + read.lengths.max()), -1)
+        padded[:, 0], padded[read.owners, 1 + read.places] = self.readers[rows], read.values
+        is_new = np.r_[True, np.diff(padded, axis=0).any(1)]
+        return rows[is_new], is_new.cumsum() - 1
 
     def _draw_skips(self, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Without replacement; an impression with too few non-clicks repeats them."""

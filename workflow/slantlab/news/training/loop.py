@@ -55,7 +55,7 @@ def train(
     if start:
         model.load_state_dict(start)
     rows = log.impressions.split_rows()[0]
-    sampler = Sampler(log, rows, schedule.negatives, schedule.batch_size)
+    sampler = Sampler(log, rows, schedule.negatives, schedule.batch_size, schedule.by_user)
     learner, best = Learner(model, schedule.learning_rate, schedule.bf16), deepcopy(model)
     validated = deepcopy(model) if schedule.averaging else model
     modules: list[nn.Module] = [model, best, validated] if schedule.averaging else [model, best]
