@@ -180,7 +180,6 @@ def test_a_table_a_folder_and_a_transformer_run_to_a_report(tmp_path):
     assert "In folder, Slanted is more positive" in Path("results/r/report.html").read_text()
     effects = pd.read_csv("results/r/tables/headline_effects.csv")
     assert effects["estimate"].notna().all()
-    assert effects["between_corpora"].tolist() == [True] * 2 + [False] * 4
 
     # `compare` and `propose` read what the workflow trained.
     pair = [f"results/r/embeddings/vectors/{name}" for name in ("folder", "table")]

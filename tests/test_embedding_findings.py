@@ -39,7 +39,7 @@ EFFECTS = pd.DataFrame(
         *("classifier", "category", "paired_estimate", "paired_p_holm"),
         *("rotation_low", "rotation_high", "beats_majority"),
     ],
-).assign(**PAIR, classes=2, vocabulary="shared", protocol="cross-fit", between_corpora=False)
+).assign(**PAIR, classes=2, vocabulary="shared", protocol="cross-fit")
 
 
 def test_a_finding_rests_on_the_corrected_sound_test_and_names_it():
@@ -60,17 +60,19 @@ def said(effects, association):
     return sentence.partition(": ")[2]
 
 
-def test_a_classifiers_effect_needs_skill_and_must_survive_rotation():
-    assert said(EFFECTS, ASSOCIATION) == (
-        "A is rated more negative by SVM; C is rated more positive by SVM and Naive Bayes (paired "
-        "test with Holm's correction). No finding from TextCNN: not clearly better than the "
-        "majority class."
+def test_a_classifiers_effect_needs_skill_the_rotations_and_the_association_test():
+    everything = ASSOCIATION.assign(finding=["more negative", "more negative", "more positive", ""])
+    assert said(EFFECTS, everything) == (
+        "A is rated more negative by SVM; C is rated more positive by SVM, Naive Bayes (paired "
+        "test with Holm's correction, where p_placebo finds the same). No finding from TextCNN: "
+        "not clearly better than the majority class."
     )
+    assert "only the paired test finds: 1." in said(EFFECTS, ASSOCIATION)
+    assert "compares only with the reference" in said(EFFECTS.assign(reference="x"), everything)
 
 
-def test_between_corpora_it_needs_the_resampled_test_too():
-    effects = EFFECTS.assign(between_corpora=True)
-    assert said(effects, RESAMPLED).startswith("C is rated more positive by SVM and Naive Bayes (")
+def test_between_corpora_it_needs_the_resampled_test():
+    assert said(EFFECTS, RESAMPLED).startswith("C is rated more positive by SVM, Naive Bayes (")
     opposite = RESAMPLED.replace("more positive", "more negative")
-    assert said(effects, opposite).startswith("No category is rated clearly differently")
-    assert said(effects, ASSOCIATION).startswith("No finding, since p_resampled has not tested")
+    assert said(EFFECTS, opposite).startswith("No category is rated clearly differently")
+    assert "too few documents for p_resampled" in said(EFFECTS, ASSOCIATION.assign(n_blocks=3))

@@ -212,7 +212,7 @@ def study(embeddings, classifier="svm", vocabulary="shared", classes=2, train=No
     tables = {f"headline_{kind}": Path(f"{kind}.csv") for kind in kinds}
     predicted = [(*setting, name) for name in names]
     tabulate_headlines(
-        headlines, counts, words, *stored, predictions, names, [], predicted, [], **tables
+        headlines, counts, words, *stored, predictions, names, predicted, [], **tables
     )
     return {kind: pd.read_csv(f"{kind}.csv") for kind in kinds}
 

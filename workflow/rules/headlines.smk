@@ -96,7 +96,6 @@ rule tabulate_headlines:
             "headline_tables.tabulate_headlines",
             counts_as=EMBEDDINGS.only_targets,
             names=EMBEDDINGS.names,
-            corpora=list(EMBEDDINGS.corpora),
             predicted=EMBEDDINGS.predictions,
             leave_out=STUDY.headlines.leave_out,
         ),

@@ -88,24 +88,27 @@ def headline_findings(results: Results) -> Iterator[str]:
 
 
 def _shifts(effects: pd.DataFrame, association: pd.DataFrame) -> str:
+    """The paired test takes a topic's words for independent, so the association test must agree."""
+    tested = association.merge(effects[PAIR][:1])
+    if tested.empty:
+        return " No finding, since the association test compares only with the reference."
+    if (test := tested["test"].iloc[0]) != "p_resampled" and tested["n_blocks"].notna().any():
+        return " No finding, since the corpora have too few documents for p_resampled."
     signs = np.sign(effects["paired_estimate"])
     # Naive Bayes must lean the same way on every rotation of the axes.
     turns = (effects[["rotation_low", "rotation_high"]].mul(signs, axis=0) <= 0).any(axis=1)
-    is_clear = (effects["paired_p_holm"] < LEVEL) & ~turns
-    test = "paired test with Holm's correction"
     effects = effects.assign(finding=np.where(signs > 0, "more positive", "more negative"))
-    if effects["between_corpora"].all():
-        keys, resampled = [*PAIR, "category", "finding"], association.query("test == 'p_resampled'")
-        if effects.merge(resampled[PAIR]).empty:
-            return " No finding, since p_resampled has not tested these two corpora."
-        is_clear &= effects.set_index(keys).index.isin(resampled.set_index(keys).index)
-        test += ", where p_resampled finds the same"
-    found = effects[is_clear].groupby(["category", "finding"], sort=False)["classifier"]
+    clear, keys = effects[(effects["paired_p_holm"] < LEVEL) & ~turns], ["category", "finding"]
+    found = clear.merge(tested[keys].drop_duplicates())
     named = _list(
-        f"{category} is rated {finding} by {' and '.join(names.map(CLASSIFIERS))}"
-        for (category, finding), names in found
+        f"{category} is rated {finding} by {', '.join(names.map(CLASSIFIERS))}"
+        for (category, finding), names in found.groupby(keys, sort=False)["classifier"]
     )
-    return f" {named or 'No category is rated clearly differently'} ({test})."
+    others = len(clear) - len(found)
+    return (
+        f" {named or 'No category is rated clearly differently'} (paired test with Holm's "
+        f"correction, where {test} finds the same)."
+    ) + f" Effects that only the paired test finds: {others}." * bool(others)
 
 
 def _list(items: Iterable[str]) -> str:

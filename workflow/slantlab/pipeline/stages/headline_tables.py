@@ -20,15 +20,11 @@ def tabulate_headlines(
     vocabularies: list[Path],
     predictions: list[Path],
     names: list[str],
-    corpora: list[str],
     predicted: list[tuple[str, int, str, str]],
     leave_out: list[str],
     **tables: Path,
 ) -> None:
-    """`predicted` has the vocabulary, classes, classifier and source of each of `predictions`.
-
-    `corpora` are those of the `names` that were trained in this run.
-    """
+    """`predicted` has the vocabulary, classes, classifier and source of each of `predictions`."""
     by_setting: dict[Setting, dict[str, pd.DataFrame]] = defaultdict(dict)
     for (vocabulary, classes, classifier, source), file in zip(predicted, predictions, strict=True):
         by_setting[Setting(vocabulary, classes, classifier)][source] = pd.read_parquet(file)
@@ -36,8 +32,6 @@ def tabulate_headlines(
     categories = read_word_lists(words).categories_without(leave_out)
     embeddings = load_embeddings(names, matrices, vocabularies)
     made = headline_tables(table, categories, embeddings, by_setting)
-    pairs = made["effects"][["embedding", "reference"]]
-    made["effects"]["between_corpora"] = pairs.isin(corpora).all(axis=1)
     protocol = "train file" if (table["role"] == "train").any() else "cross-fit"
     for name, result in (made | {"counts": pd.read_parquet(counts)}).items():
         write_csv(result.assign(protocol=protocol), tables[f"headline_{name}"])
