@@ -34,7 +34,7 @@ test-slurm: install
 
 test-gpu: install
 	SLANTLAB_DEVICE=cuda $(BIN)/pytest tests/test_devices.py
-	SLANTLAB_DEVICE=cuda $(MAKE) bench ARGS="train_nrms train_ebnr train_debiased rank textcnn"
+	SLANTLAB_DEVICE=cuda $(MAKE) bench ARGS="train_nrms train_ebnr train_debiased rank textcnn --size small"
 
 bench: demo
 	PYTHONPATH=tests $(BIN)/python benchmarks/run.py $(ARGS)

@@ -1,6 +1,7 @@
 """Times each case and its baseline, each in a fresh process, and updates results/bench.csv."""
 
 import argparse
+import os
 import resource
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -37,6 +38,8 @@ def make_inputs(case, data):
 
 
 def measure(case, side, data):
+    if side:  # the baselines are written for a CPU
+        os.environ["SLANTLAB_DEVICE"] = "cpu"
     seconds = CASES[case][side](data)
     peak = max(
         resource.getrusage(who).ru_maxrss

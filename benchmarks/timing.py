@@ -7,9 +7,16 @@ from functools import partial
 
 
 def timed(function, *arguments):
-    began = time.perf_counter()
+    began = _now()
     function(*arguments)
-    return time.perf_counter() - began
+    return _now() - began
+
+
+def _now():
+    """Once a GPU has done what it was given."""
+    if (torch := sys.modules.get("torch")) and torch.cuda.is_initialized():
+        torch.cuda.synchronize()
+    return time.perf_counter()
 
 
 def command(*arguments):

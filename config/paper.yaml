@@ -19,6 +19,6 @@ embeddings:
   headlines:
     test: political_headlines # the training labels were never released, so this cross-fits
     vocabulary: [shared, own] # `own` is the authors' rule
-    training_size: {2: 2420, 3: 5000} # for two classes they drop the neutral ones of their 5,000
+    training_size: {2: 2420, 3: 5000} # the authors', by the number of classes
     # The authors' headline tables use 182 of the 192 target words.
     leave_out: [黄之锋, 陈光诚, 滕彪, 鲍彤, 澳门回归, 九二南巡, 西藏和平解放, 井冈山会师, 解放农奴, 刘靖基]

@@ -2,6 +2,8 @@ import os
 
 import pytest
 
+from loopback import serving
+
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests themselves run side by side
 if os.environ.get("SLANTLAB_DEVICE") != "cuda":  # which `make test-gpu` sets
     os.environ["CUDA_VISIBLE_DEVICES"] = ""
@@ -22,3 +24,11 @@ def world(tmp_path_factory):
     folder = tmp_path_factory.mktemp("world")
     write_world(World(), folder / "mind")
     return Prepared(folder / "mind", folder / "prepared")
+
+
+@pytest.fixture
+def server(monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr("slantlab.io.transfer.PAUSE", 0)
+    with serving() as server:
+        yield server

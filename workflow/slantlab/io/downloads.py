@@ -34,19 +34,24 @@ def obtain(name: str, download: Download, read: Reader = require_intact) -> Path
             raise InputError(f"{download.path}: {fault}. {_way_out(name)}")
         return file
     require_licence([name])
-    if (file := download.cached(name)).exists():
-        if not _fault(file, download, read):
-            return file
-        file.unlink(missing_ok=True)
+    file = download.cached(name)
+
+    def is_cached() -> bool:
+        return file.exists() and not _fault(file, download, read)
+
+    if is_cached():
+        return file
     (work := file.with_name(f".{file.name}.partial")).mkdir(parents=True, exist_ok=True)
     with (work / "lock").open("a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)  # another run may be fetching it
         try:
-            if not file.exists():
+            if not is_cached():
                 _fetch(name, download, read, work).replace(file)
-        finally:
-            if file.exists() or not any(part.stat().st_size for part in work.glob("*.part")):
+            shutil.rmtree(work, ignore_errors=True)
+        except InputError:
+            if not any(part.stat().st_size for part in work.glob("*.part")):  # nothing to resume
                 shutil.rmtree(work, ignore_errors=True)
+            raise
     return file
 
 

@@ -59,10 +59,9 @@ def disk_needs(run: Run, jobs: Collection[Job], side_by_side: int) -> dict[Path,
         if any(Path(file).exists() for file in job.output):
             continue
         match job.name:
-            case "fetch" if not run.config.downloads[job.wildcards.name].is_here(
-                job.wildcards.name
-            ):
-                fetched += size(job.output.link)
+            case "fetch":
+                name = job.wildcards.name
+                fetched += 0 if run.config.downloads[name].is_here(name) else size(job.output.link)
             case "unpack_mind":
                 results += UNPACKED * size(job.input.archive)
             case "prepare_news":

@@ -1,7 +1,6 @@
 """Hashes of code that change only with what the code computes."""
 
 import ast
-import hashlib
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatch
 from functools import cache
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from slantlab.io.locations import PACKAGE
+from slantlab.io.writing import short_hash
 
 RELEASED = Path(__file__).with_name("released.yaml")
 # What these files decide reaches a job as its settings or inputs, which are recorded themselves.
@@ -36,7 +36,7 @@ def fingerprint(code: Code) -> str:
     So a release can change those files and still keep users' models: see released.yaml.
     """
     if not code.trains:
-        return _hash("".join(sorted(fingerprints(code.targets, INERT).values())))
+        return short_hash("".join(sorted(fingerprints(code.targets, INERT).values())))
     versions, edits = [1], []
     for path, found in fingerprints(code.targets, INERT_IN_TRAINING).items():
         version, expected = _released().get(path, (1, None))
@@ -92,7 +92,7 @@ def module_file(name: str, root: Path = PACKAGE.parent) -> Path:
 def _parse(path: Path) -> tuple[str, list[tuple[str, int]]]:
     imports = list(_imports(tree := ast.parse(path.read_bytes())))
     shows_progress = ("slantlab.io.progress.progress", 0) in imports
-    return _hash(_spelled(WhatItComputes(shows_progress).visit(tree))), imports
+    return short_hash(_spelled(WhatItComputes(shows_progress).visit(tree))), imports
 
 
 def _imports(tree: ast.AST) -> Iterator[tuple[str, int]]:
@@ -152,7 +152,3 @@ def _spelled(node: object) -> str:
         fields = ((name, value) for name, value in ast.iter_fields(node) if value not in (None, []))
         return f"{type(node).__name__}({','.join(f'{n}={_spelled(v)}' for n, v in fields)})"
     return f"[{','.join(map(_spelled, node))}]" if isinstance(node, list) else ascii(node)
-
-
-def _hash(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:16]

@@ -151,9 +151,8 @@ class NewsStudy(Strict):
             sweeps.append(("calibrated", "strength", self.strengths))
         for model, key, values in sweeps:
             for value in values:
-                if value != self.resolve(model).values.get(
-                    key, 0
-                ):  # or else it is the model itself
+                usual = self.resolve(model).values.get(key, 0)
+                if value != usual:  # or else it is the model itself
                     reported[f"{model}_{key}_{value:g}"] = self.resolve(model, {key: value}, key)
         # A calibration needs the model that it wraps; `adversarial` is judged against its own.
         bases = [r.wraps for r in reported.values() if r.kind in ("calibrated", "adversarial")]

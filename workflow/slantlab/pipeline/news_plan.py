@@ -237,12 +237,12 @@ class NewsPlan:
     @property
     def departures(self) -> list[str]:
         """How the data and settings differ from the paper's."""
-        study, papers = self.study, read_yaml(WORKFLOW / "config/paper.yaml")["news"]["settings"]
+        study, given = self.study, self.study.settings.given()
+        papers = read_yaml(WORKFLOW / "config/paper.yaml")["news"]["settings"]
         checks = {
             "the log is not MINDlarge": study.data != "mind-large",
             "the scorer is not VADER": self.scorer.kind != "vader",
             "the word vectors are not GloVe": study.word_vectors != "glove",
-            "the settings are not the paper's": (study.preset, study.settings.given())
-            != ("paper", papers),
+            "the settings are not the paper's": (study.preset, given) != ("paper", papers),
         }
         return [note for note, differs in checks.items() if differs]

@@ -3,7 +3,6 @@
 A model's folder under `news/models/` is a copy of one of these, so no run can lose a training.
 """
 
-import hashlib
 import json
 import logging
 import os
@@ -12,7 +11,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from pathlib import Path
 
-from slantlab.io.writing import checksum, replacing, write_json
+from slantlab.io.writing import checksum, replacing, short_hash, write_json
 from slantlab.pipeline.records import Environment, file_digest
 
 NOTE = "training.json"
@@ -25,7 +24,7 @@ class StoredTraining:
 
     def __init__(self, store: Path, label: str, identity: Mapping[str, object]) -> None:
         self.identity = identity
-        key = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:16]
+        key = short_hash(json.dumps(identity, sort_keys=True))
         self.folder = store / f"{label}-{key}"
 
     def provide(

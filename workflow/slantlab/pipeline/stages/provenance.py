@@ -1,10 +1,9 @@
 """Sums up what made a study's tables, from the records of the jobs behind them."""
 
-import hashlib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from slantlab.io.writing import write_json
+from slantlab.io.writing import short_hash, write_json
 from slantlab.pipeline.records import Record, file_digest, read_records
 
 
@@ -18,7 +17,7 @@ def record_study(
     fingerprints = "".join(each.fingerprint for each in jobs.values())
     facts = {
         "finished": max(each.finished for each in environments if each.finished[0].isdigit()),
-        "code": hashlib.sha256(fingerprints.encode()).hexdigest()[:16],
+        "code": short_hash(fingerprints),
         "hardware": _all(each.hardware for each in environments),
         "config": config,
         "inputs": {str(path): file_digest(path) for path in inputs},
