@@ -124,10 +124,11 @@ def test_without_a_checksum_only_what_can_be_read_is_kept(server, name, content,
 
 
 def test_a_wrong_size_in_the_config_does_not_cost_the_cached_file(server):
+    server.files["data.zip"] = archive = zipped({"news.tsv": CONTENT})
     fetch(server, sha256=None)
     with pytest.raises(InputError, match="not the `size` of 7"):
         fetch(server, "again", sha256=None, size=7)
-    assert Path("data.zip").read_bytes() == CONTENT
+    assert Path("data.zip").read_bytes() == archive
 
 
 def test_a_run_heals_after_its_cache_is_cleared(tmp_path, server):

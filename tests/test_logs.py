@@ -246,7 +246,8 @@ def test_a_log_of_clicks_alone_and_titles_alone_runs_to_a_report(tmp_path):
     news = read_news(sorted(mind.glob("*/news.tsv")))[["news_id", "title"]]
     news.to_csv("news.csv", index=False)
     study.run(data={"log": "log.csv", "news": "news.csv"}, triples=None, models=["naml"])
-    assert study.table("news_sentiment")["stage"].tolist() == ["corpus", "clicked", "recommended"]
+    stages = study.table("news_sentiment")["stage"].tolist()
+    assert stages == ["corpus", "clicked", "recommended", "clicked_with_histories"]
     assert study.table("news_classes")["click_rate"].isna().all()
     page = (study.results / "report.html").read_text()
     assert "which are the latest 20%" in page

@@ -26,11 +26,13 @@ def study(tmp_path):
 
 
 def _as_in(old, table, is_new=True):
-    """Without `calibrated`, which ranks in another way now, and without what is new."""
+    """Without `calibrated` and the placebos, which work in other ways now, or what is new."""
+    if "n_placebos" in old:
+        old = old.drop(columns=["note", *old.filter(like="placebo")])
     if "model" in table:
         table = table[~table["model"].isin(["calibrated", *["stabilised"] * is_new])]
         table = table.replace({"model": {"former": "stabilised"}})
-    keys = [*old.columns.intersection(["model", "reference", "measure", "topic", "stage"])]
+    keys = [*old.columns.intersection(["model", "reference", "measure", "topic", "stage", "claim"])]
     if keys:
         table = table.merge(old[keys].drop_duplicates()).sort_values(keys, kind="stable")
     return table[old.columns].reset_index(drop=True)

@@ -123,6 +123,8 @@ class WhatItComputes(ast.NodeTransformer):
         match node.func:
             case ast.Name("progress") if self.shows_progress and node.args:
                 return self.visit(node.args[0])
+            case ast.Name("InputError"):
+                node.args = []
             case ast.Attribute(attr="require_all"):  # its second argument is a message
                 node.args = node.args[:1]
         return self.generic_visit(node)
