@@ -10,6 +10,7 @@ from matplotlib.ticker import FuncFormatter
 from slantlab.io.results import Results
 from slantlab.report import style
 from slantlab.report.models import mitigations, ordinary, unswept
+from slantlab.stats import LEVEL
 
 LEVELS_SHOWN = 6
 
@@ -65,7 +66,7 @@ def _sameness(results: Results, k: int) -> Iterator[str]:
 def _foremost(rows: pd.DataFrame, size: str, p_value: str) -> pd.Series:
     """The largest row, unless only one that is at least half as large is clear."""
     large = rows[rows[size].abs() >= rows[size].abs().max() / 2]
-    clear = large[large[p_value] < 0.05]
+    clear = large[large[p_value] < LEVEL]
     return (large if clear.empty else clear).sort_values(size, key=abs).iloc[-1]
 
 
@@ -84,7 +85,7 @@ def _amount(row: pd.Series, value: float) -> str:
 def _clearness(p_value: float) -> str:
     if pd.isna(p_value):
         return "not tested, with one seed"
-    return "clear over seeds" if p_value < 0.05 else "not clear over seeds"
+    return "clear over seeds" if p_value < LEVEL else "not clear over seeds"
 
 
 def side_effects(results: Results) -> Figure:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from slantlab.io.results import UNNAMED_SYSTEM, Results
 from slantlab.report.wording import direction, stated
-from slantlab.stats import ROUNDING
+from slantlab.stats import LEVEL, ROUNDING
 
 NAMED_DIFFERENCES = 6
 
@@ -87,7 +87,7 @@ def _differences(differences: pd.DataFrame, bias: pd.DataFrame) -> Iterator[str]
         (differences["measure"] == "bias") & (differences["attribute"] == "sentiment")
     ]
     pairs = pairs.rename(columns={"difference": "value"})
-    clear = pairs[pairs["p_holm"] < 0.05].sort_values("value", key=abs, ascending=False)
+    clear = pairs[pairs["p_holm"] < LEVEL].sort_values("value", key=abs, ascending=False)
     named = pairs if len(pairs) == 1 else clear[:NAMED_DIFFERENCES]
     for _, pair in named.iterrows():
         shared = pair["shared_users"]
@@ -133,7 +133,7 @@ def _others(system: str, measures: pd.DataFrame) -> Iterator[str]:
         else:
             shares = rows[rows["level"] == gap["level"]].set_index("measure")["value"]
             # The largest of many gaps is often large by chance.
-            is_clear = gap["p_value"] * levels < 0.05
+            is_clear = gap["p_value"] * levels < LEVEL
             yield (
                 f"{_called(system)} is furthest from the pool in {name} at “{gap['level']}”: "
                 f"{shares['share']:.1%} of what it shows against {shares['pool_share']:.1%}, "

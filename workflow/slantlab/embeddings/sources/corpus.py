@@ -1,7 +1,7 @@
 """Cuts a corpus into words, on all cores, and writes it with a document a line."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from concurrent.futures import Future, ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
@@ -9,6 +9,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from slantlab.embeddings.segment import Segmenter
+from slantlab.embeddings.sources.documents import in_batches
 from slantlab.errors import InputError
 from slantlab.io.progress import progress
 
@@ -26,23 +27,13 @@ def segment_corpus(documents: Iterable[str], segmenter: Segmenter, tokens: Path,
     ):
         # A first task forks the workers now, before a reader starts any thread.
         pending: deque[Future[str]] = deque([pool.submit(_cut, [])])
-        for texts in progress(_tasks(documents), f"Segmenting {name}"):
+        for texts in progress(in_batches(documents, CHARACTERS_A_TASK), f"Segmenting {name}"):
             pending.append(pool.submit(_cut, texts))
             if len(pending) > 4 * workers:
                 out.write(pending.popleft().result())
         out.writelines(task.result() for task in pending)
     if not tokens.stat().st_size:
         raise InputError(f"{name}: holds no words; is `language` right?")
-
-
-def _tasks(documents: Iterable[str]) -> Iterator[list[str]]:
-    texts, size = [], 0
-    for text in documents:
-        texts.append(text)
-        if (size := size + len(text)) > CHARACTERS_A_TASK:
-            yield texts
-            texts, size = [], 0
-    yield texts
 
 
 def _cut(texts: list[str]) -> str:

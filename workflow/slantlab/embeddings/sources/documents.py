@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -39,6 +39,17 @@ def read_documents(
     return text_lines(corpus, encoding)
 
 
+def in_batches(texts: Iterable[str], characters: int) -> Iterator[list[str]]:
+    """Each batch ends with the text that takes it past that many characters."""
+    batch, size = [], 0
+    for text in texts:
+        batch.append(text)
+        if (size := size + len(text)) > characters:
+            yield batch
+            batch, size = [], 0
+    yield batch
+
+
 def _files(folder: Path, encoding: str) -> Iterator[str]:
     files = visible_files(folder)
     others = [file for file in files if not TEXT_FILE.search(file.name.lower())]
@@ -47,28 +58,24 @@ def _files(folder: Path, encoding: str) -> Iterator[str]:
     if others:
         logger.warning("Left out %d file(s) that are not .txt, such as %s", len(others), others[0])
     for file in sorted({*files} - {*others}):
-        lines, size = [], 0
-        for line in text_lines(file, encoding):
-            lines.append(line)
-            if (size := size + len(line)) > MAX_LINE_BYTES:  # no document is that long
-                yield "".join(lines)
-                lines, size = [], 0
-        yield "".join(lines)
+        # No document is that long, so a larger file holds several.
+        yield from map("".join, in_batches(text_lines(file, encoding), MAX_LINE_BYTES))
 
 
 def _rows(path: Path, encoding: str, text: str, where: dict[str, list[str]]) -> Iterator[str]:
     seen: dict[str, set[str]] = {column: set() for column in where}
+    wanted = {column: {*_comparable(pd.Series(values))} for column, values in where.items()}
     columns, count = [*dict.fromkeys([text, *where])], 0
     for table in read_chunks(path, columns, encoding=encoding, chunk_bytes=MAX_LINE_BYTES):
         texts = table.cells[text]
-        for column, values in where.items():
+        for column, values in wanted.items():
             cells = _comparable(table.cells[column])
             seen[column] |= {*cells.unique()}
-            texts = texts.where(cells.isin(_comparable(pd.Series(values))))
+            texts = texts.where(cells.isin(values))
         count += texts.count()
         yield from texts.dropna()
-    for column, values in where.items():
-        if absent := sorted({*_comparable(pd.Series(values))} - seen[column]):
+    for column, values in wanted.items():
+        if absent := sorted(values - seen[column]):
             some = ", ".join(sorted(seen[column])[:10])
             raise InputError(f"{path}: no row has the `{column}` {absent[0]}; it has {some}")
     if not count:
