@@ -13,6 +13,7 @@ from slantlab.io.hub import find_model
 from slantlab.news.training.batches import Sampler
 from slantlab.news.training.learner import Learner
 from slantlab.news.training.loop import train
+from slantlab.nn import recurrent
 from slantlab.nn.gpu import require_working, use_gpu
 from slantlab.nn.text_models import TextModel
 from slantlab.ragged import Ragged
@@ -53,6 +54,7 @@ def test_training_learns_in_mixed_precision(world, device, name):
 def test_the_gru_is_out_of_autocasts_reach(world, device, name, monkeypatch):
     """On a GPU, autocast would turn it to float16."""
     monkeypatch.setattr("slantlab.nn.device.gains_from_bf16", lambda device: True)
+    monkeypatch.setattr(recurrent, "_step_by_step", recurrent._in_one_call)
     model, seen = world.objective(name).to(device), []
     gru = next(module for module in model.modules() if isinstance(module, torch.nn.GRU))
     gru.register_forward_hook(
@@ -60,7 +62,7 @@ def test_the_gru_is_out_of_autocasts_reach(world, device, name, monkeypatch):
     )
     batch = next(Sampler(world.log(name), np.arange(50), 4, 50).batches(0, range(1)))
     Learner(model, 1e-3, bf16=True).learn(batch, 0)
-    assert seen in ([(False, torch.bfloat16)], [(False, torch.float32)])
+    assert seen == [(False, torch.float32)]
 
 
 def test_textcnn_and_a_transformer_run_there(device):

@@ -19,6 +19,7 @@ from slantlab.news.ranking.rankers import ModelRanker
 from slantlab.news.training.batches import Batch, Sampler
 from slantlab.news.training.learner import Learner
 from slantlab.news.training.loop import train
+from slantlab.nn import recurrent
 from slantlab.nn.sequences import Dropout
 from slantlab.ragged import Ragged
 
@@ -63,6 +64,26 @@ def test_scores_and_gradients_equal_the_padded_model(world, batch, name):
         model.sample_scores(users, news, batch), expected, atol=1e-4, rtol=1e-4
     )
     assert_same_gradients(model, model.loss(news, Step(batch, 0, None)), plain.click_loss(expected))
+
+
+@pytest.mark.parametrize("name", ["ebnr", "lstur"])
+def test_so_do_those_of_the_gru_that_a_gpu_runs(world, batch, name, monkeypatch):
+    monkeypatch.setattr(recurrent, "_step_by_step", recurrent._in_one_call)
+    test_scores_and_gradients_equal_the_padded_model(world, batch, name)
+
+
+@every_model
+def test_rows_added_for_bf16_change_no_gradient(world, batch, name):
+    model, gradients = shaken(world.objective(name)), []
+    for bf16 in (False, True):
+        torch.manual_seed(0)
+        with torch.autocast("cpu", enabled=bf16):
+            model.learn(Step(batch, 0, lambda _, loss: gradients.append(loss)))
+        found = torch.autograd.grad(gradients.pop(), [*model.parameters()], materialize_grads=True)
+        gradients.append([each.to_dense() for each in found])
+    whole = torch.cat([each.flatten() for each in gradients[0]]).norm()
+    for exact, mixed in zip(*gradients, strict=True):
+        assert (exact - mixed).norm() <= 0.15 * exact.norm() + 1e-3 * whole
 
 
 @pytest.mark.parametrize("name", ARCHITECTURES)

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from slantlab.nn.device import pick, put
+from slantlab.nn.linear import padded
 from slantlab.ragged import Ragged
 
 
@@ -65,7 +66,7 @@ class Dropout(nn.Module):
         if not (self.training and self.active):
             return rows
         draws = torch.randint(len(self.masks), rows.shape[:1], device=rows.device)
-        return rows * self.masks.index_select(0, draws).to(rows.dtype)
+        return rows * self.masks.to(rows.dtype).index_select(0, draws)
 
 
 class Convolution(nn.Module):
@@ -83,7 +84,7 @@ class Convolution(nn.Module):
         moved = places[:, None] + self.shifts  # [items, window]
         neighbours = np.column_stack([np.roll(text.items, -shift) for shift in self.shifts])
         rows = np.where((moved >= 0) & (moved < lengths[:, None]), neighbours, len(table))
-        table = functional.pad(table, (0, 0, 0, 1))
+        table = padded(functional.pad(table, (0, 0, 0, 1)))
         frozen = self.training and not table.requires_grad
         return self._copy_windows(table, rows) if frozen else self._project_table(table, rows)
 
@@ -96,8 +97,6 @@ class Convolution(nn.Module):
 
     def _copy_windows(self, table: Tensor, rows: np.ndarray) -> Tensor:
         """The same result. On frozen vectors it has no gradients to scatter back."""
-        if torch.is_autocast_enabled(table.device.type):
-            table = table.to(torch.get_autocast_dtype(table.device.type))
         # A multiple of 128 rows, so that the same few bf16 kernels serve every batch.
         windows = pick(table, np.pad(rows, ((0, -len(rows) % 128), (0, 0)))).flatten(1)
         weight = self.weight.transpose(0, 1).flatten(1)
@@ -124,10 +123,14 @@ class MaxPooledCNN(nn.Module):
 
 def weighted_sums(values: Tensor, logits: Tensor, owners: np.ndarray, count: int) -> Tensor:
     """Each owner's values, weighted by the softmax of their logits; zero if it has none."""
-    owner, logits = put(owners, values), logits.float().flatten()
+    weighted = values * softmaxes(logits, owners, count).to(values.dtype)[:, None]
+    return values.new_zeros(count, values.shape[1]).index_add(0, put(owners, values), weighted)
+
+
+def softmaxes(logits: Tensor, owners: np.ndarray, count: int) -> Tensor:
+    """One over each owner's logits."""
+    owner, logits = put(owners, logits), logits.float().flatten()
     zeros = logits.new_zeros(count)
     peaks = zeros.scatter_reduce(0, owner, logits.detach(), "amax", include_self=False)
     weights = (logits - peaks[owner]).exp()
-    weights = weights / zeros.index_add(0, owner, weights).index_select(0, owner)
-    weighted = values * weights.to(values.dtype)[:, None]
-    return values.new_zeros(count, values.shape[1]).index_add(0, owner, weighted)
+    return weights / zeros.index_add(0, owner, weights).index_select(0, owner)

@@ -19,6 +19,7 @@ from slantlab.news.models.objective import Objective, Players, Step, softmax_los
 from slantlab.news.models.settings import AdversarialSettings, RecommenderSettings
 from slantlab.news.training.batches import Batch
 from slantlab.nn.device import pick, put
+from slantlab.nn.linear import Linear
 from slantlab.ragged import Ragged
 
 CLASS_WIDTH = 256
@@ -30,7 +31,7 @@ class AttributeBranch(nn.Module):
     def __init__(self, classes: int, size: RecommenderSettings) -> None:
         super().__init__()
         self.classes = nn.Parameter(0.05 * torch.randn(classes, CLASS_WIDTH))
-        self.dense = nn.Linear(CLASS_WIDTH, size.width)
+        self.dense = Linear(CLASS_WIDTH, size.width)
         self.histories = Histories(size.width)
         self.user_encoder = SelfAttentionEncoder(size.width, size, size.user_dropout)
 
@@ -64,8 +65,8 @@ class Adversarial(Objective):
         fitted = size.model_copy(update={"width": width, "heads": math.gcd(size.heads, width)})
         self.branch = AttributeBranch(count, fitted) if settings.decompose else None
         inner = settings.discriminator_width
-        hidden = [nn.Linear(width, inner), nn.Tanh()] if inner else []
-        self.discriminator = nn.Sequential(*hidden, nn.Linear(inner or width, count))  # equation 2
+        hidden = [Linear(width, inner), nn.Tanh()] if inner else []
+        self.discriminator = nn.Sequential(*hidden, Linear(inner or width, count))  # equation 2
 
     def players(self, learning_rate: float) -> Players:
         own = [p for name, p in self.named_parameters() if not name.startswith("discriminator.")]

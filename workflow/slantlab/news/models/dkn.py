@@ -9,6 +9,7 @@ from slantlab.news.models import layers
 from slantlab.news.models.base import Recommender, products
 from slantlab.news.models.settings import RecommenderSettings
 from slantlab.nn.device import full_precision, pick, put
+from slantlab.nn.linear import Linear
 from slantlab.nn.sequences import MaxPooledCNN, Sequences, rows_of
 
 WINDOWS = (1, 2, 3, 4)
@@ -24,7 +25,7 @@ class DKN(Recommender):
         self.words = layers.Words(vocabulary, settings.dropout)
         self.entities = layers.Entities(vocabulary)
         width = self.entities.embedding_dim
-        self.transform = nn.Sequential(nn.Linear(width, width), nn.Tanh())
+        self.transform = nn.Sequential(Linear(width, width), nn.Tanh())
         self.cnn = MaxPooledCNN(self.words.width + width, filters, WINDOWS)
 
     def encode_news(self, news: News) -> Tensor:

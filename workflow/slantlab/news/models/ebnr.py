@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
 from slantlab.news.data import News, Vocabulary
@@ -12,7 +12,8 @@ from slantlab.news.models import layers
 from slantlab.news.models.base import Recommender
 from slantlab.news.models.settings import RecommenderSettings
 from slantlab.nn.device import pick, put
-from slantlab.nn.sequences import Sequences, weighted_sums
+from slantlab.nn.linear import Linear, linear, padded
+from slantlab.nn.sequences import Sequences, softmaxes
 
 CORRUPTION = 0.3
 AUXILIARY_WEIGHT = 0.1
@@ -25,8 +26,8 @@ class EBNR(Recommender):
     def __init__(self, settings: RecommenderSettings, vocabulary: Vocabulary) -> None:
         super().__init__(settings.width)
         self.words = layers.Words(vocabulary, settings.dropout)
-        self.encoder = nn.Linear(self.words.width, settings.width)
-        self.decoder = nn.Linear(settings.width, self.words.width)
+        self.encoder = Linear(self.words.width, settings.width)
+        self.decoder = Linear(settings.width, self.words.width)
         self.user_encoder = layers.RecurrentUser(settings.width)
 
     def encode_news(self, news: News) -> Tensor:
@@ -36,8 +37,12 @@ class EBNR(Recommender):
         logits = table.new_zeros(len(text.items))
         if self.training:  # masking noise: a masked word gets no weight in the mean
             logits = -100.0 * (torch.rand_like(logits) < CORRUPTION)
-        bag = weighted_sums(pick(table, text.items), logits, text.owners, text.count)
-        return self.encoder(bag).tanh()
+        words, starts = put(text.items, table), put(text.sorted.offsets[:-1], table)
+        weights = softmaxes(logits, text.owners, text.count)
+        bags = functional.embedding_bag(
+            words, table, starts, mode="sum", per_sample_weights=weights
+        )
+        return self.encoder(text.restore(bags)).tanh()
 
     def encode_users(self, table: Tensor, histories: Sequences, users: np.ndarray) -> Tensor:
         return self.user_encoder(table, histories)
@@ -52,7 +57,8 @@ class EBNR(Recommender):
 
     def reconstruction_loss(self, news: Tensor, table: Tensor, text: Sequences) -> Tensor:
         """Cross-entropy of the uncorrupted title's words among all words of the batch."""
-        likelihood = (self.decoder(news) @ table.T).log_softmax(1)  # [news, words]
+        logits = linear(self.decoder(news), padded(table))[:, : len(table)]  # [news, words]
+        likelihood = logits.log_softmax(1)
         return -pick(likelihood.flatten(), text.owners * len(table) + text.items).float().mean()
 
 

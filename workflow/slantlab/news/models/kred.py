@@ -9,6 +9,7 @@ from slantlab.news.models import layers
 from slantlab.news.models.base import Recommender
 from slantlab.news.models.settings import RecommenderSettings
 from slantlab.nn.device import pick
+from slantlab.nn.linear import Linear
 from slantlab.nn.sequences import Sequences, weighted_sums
 from slantlab.ragged import Ragged
 
@@ -16,7 +17,7 @@ MAX_FREQUENCY = 20
 
 
 def attention_logits(width: int, hidden: int) -> nn.Module:
-    return nn.Sequential(nn.Linear(width, hidden), nn.ReLU(), nn.Linear(hidden, 1, bias=False))
+    return nn.Sequential(Linear(width, hidden), nn.ReLU(), Linear(hidden, 1, bias=False))
 
 
 def contexts(news: News) -> list[Ragged]:
@@ -36,7 +37,7 @@ class Neighbourhood(nn.Module):
         self.logits = attention_logits(
             2 * width + self.relations.shape[1], settings.attention_width
         )
-        self.combine = nn.Sequential(nn.Linear(2 * width, width), nn.ReLU())
+        self.combine = nn.Sequential(Linear(2 * width, width), nn.ReLU())
 
     def forward(self, table: layers.Entities, entities: np.ndarray) -> Tensor:
         edges = self.edges.take(entities)
@@ -61,7 +62,7 @@ class KRED(Recommender):
         counts = (2, MAX_FREQUENCY + 1, len(vocabulary.names["entity_types"]))
         self.context_vectors = nn.ParameterList(torch.zeros(count, width) for count in counts)
         self.entity_logits = attention_logits(width + settings.width, settings.attention_width)
-        self.combine = nn.Sequential(nn.Linear(width + settings.width, settings.width), nn.Tanh())
+        self.combine = nn.Sequential(Linear(width + settings.width, settings.width), nn.Tanh())
         self.user_encoder = layers.AttentiveUser(settings.width, settings.attention_width)
 
     def encode_news(self, news: News) -> Tensor:

@@ -3,11 +3,12 @@
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import PackedSequence
 
 from slantlab.news.data import News, Vocabulary
 from slantlab.news.models.settings import RecommenderSettings
 from slantlab.nn.device import full_precision, pick, put
+from slantlab.nn.linear import Linear
+from slantlab.nn.recurrent import last_states
 from slantlab.nn.sequences import Convolution, Dropout, Sequences, look_up, weighted_sums
 from slantlab.ragged import Ragged
 
@@ -49,7 +50,7 @@ class AdditiveAttention(nn.Module):
     def __init__(self, width: int, attention_width: int) -> None:
         super().__init__()
         self.logits = nn.Sequential(
-            nn.Linear(width, attention_width), nn.Tanh(), nn.Linear(attention_width, 1, bias=False)
+            Linear(width, attention_width), nn.Tanh(), Linear(attention_width, 1, bias=False)
         )
 
     def forward(self, values: Tensor, owners: np.ndarray, count: int) -> Tensor:
@@ -70,7 +71,7 @@ class SelfAttentionEncoder(nn.Module):
     def __init__(self, width: int, settings: RecommenderSettings, dropout: float) -> None:
         super().__init__()
         self.heads = settings.heads
-        self.project = nn.Linear(width, 3 * settings.width, bias=False)
+        self.project = Linear(width, 3 * settings.width, bias=False)
         for weight in self.project.weight.chunk(3):
             nn.init.xavier_uniform_(weight)
         self.dropout = Dropout(dropout, settings.width)
@@ -88,9 +89,9 @@ class SelfAttentionEncoder(nn.Module):
         by_head = block.view(count, length, 3, self.heads, -1).permute(2, 0, 3, 1, 4)
         query, key, value = packed_as(by_head, torch.float32).flatten(1, 2)
         logits = torch.bmm(query, key.mT).mul_(query.shape[-1] ** -0.5)
-        # Down columns, softmax is four times faster than along rows as short as a title.
-        weights = logits.view(-1, length).T.contiguous().softmax(0).T.contiguous()
-        mixed = torch.bmm(weights.view_as(logits), value).unflatten(0, (count, self.heads))
+        # A softmax, in steps: PyTorch's own is slow on rows as short as a title.
+        odds = logits.sub_(logits.detach().amax(2, keepdim=True)).exp_()
+        mixed = torch.bmm(odds / odds.sum(2, keepdim=True), value).unflatten(0, (count, self.heads))
         return packed_as(mixed.transpose(1, 2), block.dtype).view(count * length, -1)
 
 
@@ -122,16 +123,7 @@ class RecurrentUser(nn.Module):
         self.gru = nn.GRU(width, width)
 
     def forward(self, table: Tensor, histories: Sequences, start: Tensor | None = None) -> Tensor:
-        places = histories.sorted.places
-        steps = pick(table, histories.items[places.argsort(kind="stable")])
-        # Under autocast, cuDNN would run it in float16 whatever the dtype, and could overflow.
-        dtype = table.dtype if table.is_cpu else torch.float32
-        packed = PackedSequence(steps.to(dtype), torch.from_numpy(np.bincount(places)))
-        state = None if start is None else pick(start, histories.order).to(dtype)[None]
-        weights = {name: weight.to(dtype) for name, weight in self.gru.named_parameters()}
-        with full_precision(table):
-            _, last = torch.func.functional_call(self.gru, weights, (packed, state))
-        return histories.restore(last[0])
+        return last_states(self.gru, table, histories, start)
 
 
 class Entities(nn.Embedding):

@@ -8,6 +8,7 @@ from slantlab.news.data import News, Vocabulary
 from slantlab.news.models import layers
 from slantlab.news.models.base import Recommender
 from slantlab.news.models.settings import RecommenderSettings
+from slantlab.nn.linear import Linear
 from slantlab.nn.sequences import Sequences
 
 
@@ -22,7 +23,7 @@ class NAML(Recommender):
         self.label_encoders = nn.ModuleList(
             nn.Sequential(
                 layers.Label(vocabulary, column),
-                nn.Linear(layers.LABEL_WIDTH, settings.width),
+                Linear(layers.LABEL_WIDTH, settings.width),
                 nn.ReLU(),
             )
             for column in ("category", "subcategory")
