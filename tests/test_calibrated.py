@@ -4,12 +4,16 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 
 from slantlab.news.attributes import Attribute
 from slantlab.news.data import Impressions
 from slantlab.news.models.settings import CalibrationSettings
 from slantlab.news.pools import Pool
 from slantlab.news.ranking.calibrated_ranker import CalibratedRanker
+from slantlab.news.ranking.order import rising
 from slantlab.news.ranking.rankers import Ranker
 from slantlab.ragged import Ragged
 
@@ -71,3 +75,9 @@ def test_strength_runs_from_the_own_ranking_to_the_balanced_one():
 def test_accuracy_and_bias_come_from_the_same_ranking():
     places = top(NEWS).argsort(1)[SHOWN.owners, SHOWN.values]
     assert (calibrated().impression_scores(REQUESTS) == -places).mean() > 0.999
+
+
+@given(arrays(np.float32, (3, 40), elements=st.floats(allow_nan=False, width=32)))
+def test_the_fast_order_is_that_of_a_stable_sort(keys):
+    keys[:, ::7] = [0.0, -0.0, 1, 0.0, 1, -0.0]
+    assert (rising(keys) == keys.argsort(stable=True)).all()

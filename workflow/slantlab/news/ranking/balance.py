@@ -10,13 +10,17 @@ places, their rounding averages out, and the same ranking always gives the same 
 """
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from slantlab.errors import InputError
 from slantlab.news.attributes import Attribute
+from slantlab.news.ranking.order import rising
 from slantlab.news.spans import Spans
 from slantlab.ragged import Ragged, even_blocks
 
@@ -78,7 +82,7 @@ class Balancer:
         rows, order = length * np.arange(count)[:, None], np.arange(count * length)
         for attribute, target, chance in steps[::-1] * self.rounds:
             merge = _merge_levels if attribute.levels else _merge_sides
-            values = attribute.values[rankings.take(order)].reshape(count, length)
+            values = attribute.values.take(rankings.take(order)).reshape(count, length)
             order = order.take(merge(values, target, chance) + rows)
         if self.strength < 1:
             logs = np.log(np.arange(1, length + 1))
@@ -89,14 +93,14 @@ class Balancer:
     def orders(self, lists: Ragged, offered: Spans) -> Ragged:
         """`order`, for lists of any lengths, with a pool for each or one for all."""
         orders = np.empty(len(lists.values), np.int32)
-        for block, targets in self._with_targets(len(lists), offered):
-            for length, alike in pd.Series(block).groupby(lists.lengths[block]).indices.items():
-                if not length:
-                    continue
-                for part in even_blocks(len(alike), max(1, BLOCK_CELLS // length)):
-                    slots = lists.offsets[block[alike[part]], None] + np.arange(length)
-                    own = [target[alike[part]] for target in targets]
-                    orders[slots] = self.order(lists.values[slots], own)
+
+        def fill(block: np.ndarray, targets: list[np.ndarray], part: np.ndarray) -> None:
+            slots = lists.offsets[block[part], None] + np.arange(lists.lengths[block[part[0]]])
+            orders[slots] = self.order(lists.values[slots], [target[part] for target in targets])
+
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+            for block, targets in self._with_targets(len(lists), offered):
+                list(pool.map(partial(fill, block, targets), _equally_long(lists.lengths[block])))
         return lists.with_values(orders)
 
     def unfilled(self, lists: Ragged, offered: Spans, ks: Sequence[int]) -> np.ndarray:
@@ -123,6 +127,14 @@ class Balancer:
             yield block, [np.broadcast_to(each, (len(block), each.shape[1])) for each in targets]
 
 
+def _equally_long(lengths: np.ndarray) -> Iterator[np.ndarray]:
+    """The rows of lists that are not empty, in small groups of one length."""
+    for length, alike in pd.Series(lengths).groupby(lengths).indices.items():
+        if length:
+            parts = even_blocks(len(alike), max(1, BLOCK_CELLS // length))
+            yield from (alike[part] for part in parts)
+
+
 def _counts(levels: np.ndarray, rows: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """[rows, 1 + levels], with the unknown level first."""
     width = shape[1] + 1
@@ -139,7 +151,7 @@ def _merge_levels(levels: np.ndarray, target: np.ndarray, chance: np.ndarray) ->
     queued, counts = levels.astype(np.int16).argsort(1, stable=True), counts.ravel()
     turns = np.arange(levels.size) + (chance.ravel() + counts - counts.cumsum()).repeat(counts)
     due = turns / np.maximum(shares, 1e-12).repeat(counts)
-    return queued.take(due.reshape(count, length).argsort(1) + length * rows)
+    return queued.take(rising(due.reshape(count, length)) + length * rows)
 
 
 def _merge_sides(values: np.ndarray, target: np.ndarray, chance: np.ndarray) -> np.ndarray:
@@ -150,4 +162,4 @@ def _merge_sides(values: np.ndarray, target: np.ndarray, chance: np.ndarray) -> 
     # Without a head start for one side, the first places would all go to news near the target.
     lead = (2 * chance - 1) * sizes.mean(1, keepdims=True)
     due = np.where(gaps < 0, below.cumsum(1), above.cumsum(1) + lead) - sizes / 2
-    return due.argsort(1, stable=True)
+    return rising(due)

@@ -13,6 +13,7 @@ from slantlab.news.live import HOUR, by_hour
 from slantlab.news.models.settings import CalibrationSettings
 from slantlab.news.pools import Pool
 from slantlab.news.ranking.balance import Aim, Balancer, aspects
+from slantlab.news.ranking.order import rising
 from slantlab.news.ranking.rankers import USER_BLOCK, ModelRanker, Ranker
 from slantlab.news.ranking.tone import tone_direction
 from slantlab.news.spans import Spans
@@ -85,7 +86,7 @@ class CalibratedRanker(Ranker):
         own = shown.owners, news.searchsorted(shown.values)
         is_offered = np.tile(np.isin(news, earlier), (len(shown), 1))
         is_offered[own] = True
-        order = _best_first(np.where(is_offered, self.scores(impressions, news), -np.inf))
+        order = rising(np.where(is_offered, -self.scores(impressions, news), np.inf))
         lengths = is_offered.sum(1)
         columns = Ragged(order[np.arange(len(news)) < lengths[:, None]], lengths)
         ranked = columns.lookup(news)
@@ -93,13 +94,6 @@ class CalibratedRanker(Ranker):
         places, owners = np.empty(is_offered.shape, np.int32), former.owners
         places[owners, order[owners, former.values]] = former.places
         return places[own]
-
-
-def _best_first(scores: np.ndarray) -> np.ndarray:
-    """Each row's columns by falling score, and then by number: a stable sort, but much faster."""
-    bits = (0 - scores.astype(np.float32)).view(np.int32)
-    rising = np.where(bits < 0, bits ^ 0x7FFFFFFF, bits)  # integers in the order of the floats
-    return np.sort((rising.astype(int) << 32) + np.arange(scores.shape[1])).astype(np.int32)
 
 
 def sentiment_aspects(

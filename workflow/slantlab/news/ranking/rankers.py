@@ -12,6 +12,7 @@ from slantlab.io.progress import progress
 from slantlab.news.activity import RecentClicks, ticks_of
 from slantlab.news.data import Impressions, News, Requests, Vocabulary
 from slantlab.news.models.base import Recommender
+from slantlab.news.ranking.order import rising
 from slantlab.nn.device import pick, put
 from slantlab.ragged import Ragged, even_blocks
 
@@ -70,14 +71,15 @@ class Ranker(ABC):
 def _top_k(scores: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     """Of equal scores, the earlier column comes first."""
     k = min(k, scores.shape[1])
-    best = np.empty((len(scores), k), np.int32)
-    for row, columns in zip(scores, best, strict=True):
-        highest = np.partition(row, -k)[-k:]
+    best, values = (np.empty((len(scores), k), kind) for kind in (np.int32, scores.dtype))
+    for row, columns, highest in zip(scores, best, values, strict=True):
+        highest[:] = np.partition(row, -k)[-k:]
         if not np.isfinite(highest).all():
             raise InputError("the model gave a score that is not finite")
         reaching = np.flatnonzero(row >= highest[0])
-        columns[:] = reaching[np.argsort(-row[reaching], kind="stable")[:k]]
-    return best, np.take_along_axis(scores, best, 1)
+        columns[:] = reaching[rising(-row[reaching])[:k]]
+        highest[:] = row[columns]
+    return best, values
 
 
 class RandomRanker(Ranker):
