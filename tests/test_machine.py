@@ -133,3 +133,16 @@ def test_without_gensim_only_a_corpus_is_refused(tmp_path):
     Path("c.yaml").write_text("embeddings:" + config.read_text().partition("embeddings:")[2])
     output = run_with(patch, tmp_path, "-n", "--configfile", "c.yaml", ok=False)
     assert "needs gensim, which has no build for Python 3.14" in output
+
+
+@pytest.mark.parametrize(("gigabytes", "cores", "threads"), [(24, 2, 1), (24, 16, 4), (4, 16, 8)])
+def test_large_trainings_take_only_the_cores_that_memory_leaves_idle(
+    tmp_path, gigabytes, cores, threads
+):
+    patch = f"""
+import psutil, slantlab.pipeline.rules as rules
+memory = psutil.virtual_memory()._replace(total={gigabytes} * 10**9)
+psutil.virtual_memory, rules._megabytes = lambda: memory, lambda files: 5000"""
+    output = run_with(patch, tmp_path, TRAINING, "--dry-run", "--verbose", "-c", cores)
+    job = re.search(r"rule train:\n((?: .*\n)+)", output)[1]
+    assert re.findall(r"threads: (\d+)", job) == [str(threads)] * (threads > 1)

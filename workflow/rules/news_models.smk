@@ -29,7 +29,7 @@ rule train:
         model=one_of(NEWS.trained),
     conda:
         ENVIRONMENT
-    threads: threads_by_size(mb_per_thread=100)
+    threads: threads_by_size(mb_per_thread=100, most=SUPERVISOR.most_threads)
     resources:
         **RUN.needs(mem_mb=NEWS.memory(3500, 3), minutes=(30, 2), gpu=True),
     params:
@@ -93,7 +93,7 @@ rule evaluate:
         f"{RESULTS}/logs/evaluate/{{model}}/{{seed}}.tsv"
     conda:
         ENVIRONMENT
-    threads: threads_by_size(mb_per_thread=200)
+    threads: threads_by_size(mb_per_thread=200, most=SUPERVISOR.most_threads)
     resources:
         **RUN.needs(mem_mb=NEWS.memory(2000, 5), minutes=(15, 0.1), gpu=NEWS.is_trained),
     params:
@@ -173,7 +173,7 @@ rule export_prediction:
         f"{RESULTS}/logs/export_prediction/{{model}}/{{seed}}/{{split}}.tsv"
     conda:
         ENVIRONMENT
-    threads: threads_by_size(mb_per_thread=200)
+    threads: threads_by_size(mb_per_thread=200, most=SUPERVISOR.most_threads)
     resources:
         **RUN.needs(mem_mb=NEWS.memory(2000, 5), minutes=(15, 0.2), gpu=NEWS.is_trained),
     params:

@@ -1,4 +1,4 @@
-"""Whether this machine can take the run: its memory and its GPU."""
+"""Whether this machine can take the run: its memory, its cores and its GPU."""
 
 import os
 import subprocess
@@ -11,7 +11,7 @@ import psutil
 from slantlab.errors import InputError
 from slantlab.io.locations import PACKAGE
 
-HEADROOM = 0.9
+HEADROOM, LARGE_JOB_BYTES = 0.9, 6 * 10**9
 CGROUPS, OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 GPU_DRIVER = Path("/dev/nvidiactl")
 GPU_TRIAL = """
@@ -33,6 +33,12 @@ def memory_mb() -> int:
                 with suppress(OSError, ValueError):  # absent, or `max`
                     limits.append(int((folder / file).read_text()))
     return int(HEADROOM * min(limits) / 1e6)
+
+
+def share_of_cores(cores: int) -> int:
+    """The threads of a large job. Two such jobs do far more than one job with their threads."""
+    side_by_side = max(1, psutil.virtual_memory().total // LARGE_JOB_BYTES)
+    return max(1, cores // side_by_side)
 
 
 def require_usable_gpu(device: str) -> None:

@@ -184,10 +184,11 @@ def one_of(names: Iterable[object]) -> str:
     return "|".join(re.escape(str(name)) for name in names) or "/"
 
 
-def threads_by_size(mb_per_thread: float, most: int = 8) -> Callable[..., int]:
+def threads_by_size(mb_per_thread: float, most: int | Callable[[], int]) -> Callable[..., int]:
     """Small jobs take one thread each and run side by side, which is faster in total."""
 
     def threads(wildcards: Wildcards, input: Namedlist) -> int:
-        return max(1, min(most, int(_megabytes(input) / mb_per_thread)))
+        limit = most() if callable(most) else most
+        return max(1, min(limit, int(_megabytes(input) / mb_per_thread)))
 
     return threads

@@ -15,7 +15,7 @@ from slantlab.io.writing import Manifest, write_json
 from slantlab.pipeline.config import STUDIES, demo_config
 from slantlab.pipeline.disk import disk_needs, require_disk
 from slantlab.pipeline.freshness import Freshness, call_of, trust_records
-from slantlab.pipeline.machine import memory_mb, require_usable_gpu
+from slantlab.pipeline.machine import memory_mb, require_usable_gpu, share_of_cores
 from slantlab.pipeline.records import Call, read_records
 from slantlab.pipeline.rules import Run
 from slantlab.pipeline.store import restore_from_copies
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 # What users take away. It must all be of one config.
 PUBLISHED = ("tables/", "figures/", "exports/", "provenance/", "report.html")
 CONFIG, MANIFEST = ".slantlab-config.json", ".slantlab-results.json"
+MOST_THREADS = 8
 TRAININGS = ("train", "train_vectors")
 
 
@@ -88,6 +89,11 @@ class Supervisor:
             *self.workflow.global_resources.keys()
         }:
             self.workflow.register_resource("mem_mb", memory_mb())
+
+    def most_threads(self) -> int:
+        """For a job of which a run has many. A cluster has cores for them all."""
+        is_shared = self.workflow.local_exec and self.workflow.is_main_process
+        return min(MOST_THREADS, share_of_cores(self.workflow.cores)) if is_shared else MOST_THREADS
 
     def start(self) -> None:
         dag = self.workflow.dag
