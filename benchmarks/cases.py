@@ -5,93 +5,24 @@ Baselines do a part of the work, and their time is scaled up to the whole.
 
 import subprocess
 import sys
-from collections import deque
 from functools import partial
-from itertools import islice
 
 import numpy as np
 
 import embedding_cases as embedding
+from estimates import full_run
+from inputs import Inputs
 from timing import command, timed
+from training_cases import loaded, train, train_padded, train_to_auc, usual
 
-BATCH, SAMPLES, USERS, DEPTH = 32, 1000, 10_000, 500
-TARGET_AUC = 0.61  # which the default settings reach towards the end of their first epoch
-FAST = {"batch_size": 256, "by_user": True, "learning_rate": 1e-3}
-
-
-def loaded(data, name):
-    from helpers import recipe
-    from slantlab.news.formats import prepared
-    from slantlab.news.models.build import build_objective
-    from slantlab.news.models.catalogue import pretrained_for
-    from slantlab.pipeline.process import choose_device
-
-    folder, given = data.prepared, recipe(name, small=False)
-    log = prepared.load_log(
-        folder / "news.parquet",
-        prepared.load_names(folder / "names.parquet"),
-        [folder / f"{each}.safetensors" for each in pretrained_for(given.reads)],
-        folder / "impressions-train.parquet",
-        given.reads,
-    )
-    sentiment, device = prepared.load_sentiment(folder / "sentiment.parquet"), choose_device()
-    return sentiment, log, build_objective(given, log, sentiment).to(device)
-
-
-def training_seconds(log, step, warm_up, steps):
-    """For 1,000 samples, batch cutting included."""
-    from slantlab.news.training.batches import Sampler
-
-    batches = Sampler(log, log.impressions.split_rows()[0], 4, BATCH).batches(
-        0, range(warm_up + steps)
-    )
-    for batch in islice(batches, warm_up):
-        step(batch)
-    return timed(deque, map(step, batches), 0) * SAMPLES / (steps * BATCH)
-
-
-def train(name, data):
-    from slantlab.news.training.learner import Learner
-
-    _, log, model = loaded(data, name)
-    return training_seconds(log, partial(Learner(model, 1e-4, bf16=True).learn, epoch=0), 15, 40)
-
-
-def train_padded(name, data):
-    import torch
-
-    import plain
-
-    _, log, model = loaded(data, name)
-    for module in model.modules():
-        module.sparse = False
-    optimizer = torch.optim.Adam(model.parameters(), 1e-4)
-
-    def step(batch):
-        optimizer.zero_grad()
-        plain.click_loss(plain.scores(model, batch)).backward()
-        optimizer.step()
-
-    return training_seconds(log, step, 2, 4)
-
-
-def train_to_auc(settings, data):
-    """NRMS's training time, without its checks, until it first validates at TARGET_AUC."""
-    from slantlab.news.training.loop import train
-    from slantlab.pipeline.news_config import NewsStudy
-    from slantlab.pipeline.process import choose_device
-
-    _, log, _ = loaded(data.tastes, "nrms")
-    study = NewsStudy(data="tastes", settings=settings | {"epochs": 1, "checks_per_epoch": 8})
-    (checkpoint := data.scratch / "checkpoint").unlink(missing_ok=True)
-    _, curve = train(study.resolve("nrms").recipe, 0, log, None, checkpoint, choose_device())
-    return curve["seconds"].cumsum()[curve["validation_auc"] >= TARGET_AUC].min()
+USERS, DEPTH = 10_000, 500
+TEXT_MODEL, TITLES = "sentence-transformers/all-MiniLM-L6-v2", 10_000
 
 
 def ranking(name, data):
     from slantlab.news.ranking.rankers import ModelRanker
 
-    sentiment, log, model = loaded(data, name)
+    sentiment, log, model = loaded(data, usual(name))
     users = log.impressions.sample_users(USERS)
     ranker = ModelRanker(model.recommender, log.vocabulary, log.news)
     return sentiment, users.take(np.arange(USERS) % len(users)), ranker
@@ -124,6 +55,26 @@ def rank_each_user(data):
         ]
     )
     return seconds * USERS / len(some)
+
+
+def titles(data):
+    import pandas as pd
+
+    return pd.read_parquet(data.prepared / "news.parquet")["title"].drop_duplicates()[:TITLES]
+
+
+def encode_titles(data):
+    from slantlab.io.hub import find_model
+    from slantlab.news.models.title_encoder import TextEncoder
+    from slantlab.pipeline.process import choose_device
+
+    return timed(TextEncoder(find_model(TEXT_MODEL), str(choose_device())), titles(data))
+
+
+def encode_with_sentence_transformers(data):
+    from sentence_transformers import SentenceTransformer
+
+    return timed(SentenceTransformer(TEXT_MODEL, device="cpu").encode, titles(data).tolist())
 
 
 def score(data):
@@ -220,7 +171,10 @@ MODELS = ("nrms", "ebnr", "dkn", "naml", "lstur", "kred")
 CASES = {
     **{f"train_{name}": (partial(train, name), partial(train_padded, name)) for name in MODELS},
     "train_debiased": (partial(train, "debiased"), partial(train, "nrms")),
-    "train_fast": (partial(train_to_auc, FAST), partial(train_to_auc, {})),
+    "train_fast": (partial(train_to_auc, "fast"), partial(train_to_auc, "paper")),
+    "small.yaml": (lambda data: full_run("small", data.tastes), None),
+    "paper.yaml": (lambda data: full_run("paper", Inputs("large")), None),
+    "encode_titles": (encode_titles, encode_with_sentence_transformers),
     "rank": (partial(rank, "nrms"), rank_each_user),
     "rank_dkn": (partial(rank, "dkn"), None),
     "rank_calibrated": (rank_calibrated, None),

@@ -6,6 +6,8 @@ import numpy as np
 
 from timing import command, timed
 
+HEADLINES = 5000
+
 
 def read_vectors(data):
     from slantlab.io.vectors import read_vectors
@@ -32,7 +34,7 @@ def compare(data):
     )
 
 
-def headlines(data):
+def headlines(dimension):
     import torch
 
     from slantlab.pipeline.process import choose_device
@@ -40,21 +42,22 @@ def headlines(data):
 
     rng = np.random.default_rng(0)
     lengths, vectors = (
-        rng.integers(4, 17, 5000),
-        torch.randn(12_000, data.headline_dimension, device=choose_device()),
+        rng.integers(4, 17, HEADLINES),
+        torch.randn(12_000, dimension, device=choose_device()),
     )
     return (
         vectors,
         Ragged(rng.zipf(1.1, lengths.sum()) % 12_000, lengths),
-        rng.integers(2, size=5000),
+        rng.integers(2, size=HEADLINES),
         rng,
     )
 
 
-def textcnn(data):
+def textcnn(data, dimension=None):
     from slantlab.embeddings.headlines.textcnn import fit
 
-    return min(timed(fit, *headlines(data)) for _ in range(2))  # a job does many runs
+    given = dimension or data.headline_dimension
+    return min(timed(fit, *headlines(given)) for _ in range(2))  # a job does many runs
 
 
 def textcnn_padded(data):
@@ -63,7 +66,7 @@ def textcnn_padded(data):
     import plain
     from slantlab.embeddings.headlines.textcnn import BATCH, EPOCHS, TextCNN
 
-    vectors, texts, labels, _ = headlines(data)
+    vectors, texts, labels, _ = headlines(data.headline_dimension)
     optimizer = torch.optim.AdamW((model := TextCNN(vectors, 2)).parameters())
 
     def steps(count):

@@ -49,6 +49,7 @@ class Inputs:
         names = (
             "sentiment.parquet",
             "impressions-train.parquet",
+            "activity.parquet",
             "words.safetensors",
             "entities.safetensors",
         )

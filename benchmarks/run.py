@@ -22,9 +22,9 @@ NEEDS = {
     "read_vectors": "vectors",
     "read_glove": "glove",
     "compare": "vectors",
-    "train_fast": "tastes",
+    **dict.fromkeys(["train_fast", "small.yaml"], "tastes"),
 }
-ONE_SIZE = ("noop", "import", "help", "train_fast")
+ONE_SIZE = ("noop", "import", "help", "train_fast", "small.yaml", "paper.yaml")
 
 
 def in_fresh_process(function, *arguments):
@@ -33,6 +33,8 @@ def in_fresh_process(function, *arguments):
 
 
 def make_inputs(case, data):
+    if case == "paper.yaml":
+        assert Inputs("large").prepared
     if case in NEEDS or case not in (*ONE_SIZE, "textcnn"):
         getattr(data, NEEDS.get(case, "prepared"))
 

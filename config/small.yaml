@@ -3,6 +3,7 @@ run: small
 news:
   data: mind-small
   word_vectors: glove
+  preset: fast
   seeds: [0, 1, 2]
 embeddings:
   reference: wikipedia

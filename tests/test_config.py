@@ -47,7 +47,7 @@ def test_variants_and_sweeps_are_a_model_plus_overrides():
     assert "alpha" not in reported["nrms"].values
 
 
-@pytest.mark.parametrize("preset", ["paper", "quick"])
+@pytest.mark.parametrize("preset", ["paper", "fast", "quick"])
 def test_debiased_is_the_adversarial_objective_around_nrms(preset):
     variants = {
         "narrow": {"model": "naml", "width": 40},

@@ -109,7 +109,7 @@ class NewsStudy(Strict):
     encoder: str | None = None
     triples: str | None = None
     sentiments: dict[Name, str] = {}
-    preset: Literal["paper", "quick"] = "paper"
+    preset: Literal["paper", "fast", "quick"] = "paper"
     models: Annotated[list[Name], Distinct, NotEmpty] | None = None
     own_models: dict[Name, str] = {}
     seeds: Annotated[list[NonNegativeInt], Distinct, NotEmpty] = [0, 1, 2, 3, 4]

@@ -9,15 +9,24 @@ ABLATIONS: dict[str, Values] = {
     "no_decomposition": {"model": "debiased", "decompose": False, "beta": 0},
 }
 
-_STEADY: Values = {
+_KEEPING_UP: Values = {"discriminator_rate": 5e-3}  # with a recommender that learns faster
+_STEADY: Values = _KEEPING_UP | {
     "alpha": 0,
-    "discriminator_rate": 5e-3,
     "averaging": 0.15,
     "bias_weight": 0.2,
     "checks_per_epoch": 2,
     "trim": True,
 }
 _FASTER: Values = {"learning_rate": 1e-3, "batch_size": 128}
+# A batch encodes each of its histories and news once, so large ones of few users cost least.
+_SHARING: Values = {
+    "learning_rate": 1e-3,
+    "batch_size": 256,
+    "by_user": True,
+    "epochs": 3,
+    "patience": 1,
+    "checks_per_epoch": 2,
+}
 
 _LIGHT: Values = {
     "learning_rate": 3e-3,
@@ -36,9 +45,10 @@ _MODERN: dict[str, Values] = {
 # so that they differ in debiasing alone.
 PRESETS: dict[str, dict[str, Values]] = {
     "paper": {"stabilised": _STEADY, **_MODERN},
+    "fast": {"*": _SHARING, "debiased": _KEEPING_UP, "stabilised": _STEADY, **_MODERN},
     "quick": {
         "*": {"learning_rate": 3e-4, "batch_size": 64, "epochs": 4, "alpha": 0.5},
-        "debiased": {"discriminator_rate": 5e-3},
+        "debiased": _KEEPING_UP,
         "stabilised": _STEADY,
         "dkn": {"learning_rate": 1e-3, "epochs": 6},
         **dict.fromkeys(["ebnr", "naml", "lstur", "kred"], _FASTER),

@@ -54,8 +54,7 @@ def train(
     model, schedule = build_objective(recipe, log, attribute, code).to(device), recipe.schedule
     if start:
         model.load_state_dict(start)
-    rows = log.impressions.split_rows()[0]
-    sampler = Sampler(log, rows, schedule.negatives, schedule.batch_size, schedule.by_user)
+    sampler = sampler_for(log, schedule)
     learner, best = Learner(model, schedule.learning_rate, schedule.bf16), deepcopy(model)
     validated = deepcopy(model) if schedule.averaging else model
     modules: list[nn.Module] = [model, best, validated] if schedule.averaging else [model, best]
@@ -63,7 +62,7 @@ def train(
     if curve := state.resume().to_dict("records"):
         logger.info("Resuming after epoch %.4g", curve[-1]["epoch"])
 
-    stretches = _stretches(schedule, sampler.steps_per_epoch)
+    stretches = stretches_of(schedule, sampler.steps_per_epoch)
     every = schedule.check_steps
     checks_per_epoch = sampler.steps_per_epoch / every if every else schedule.checks_per_epoch
     for steps in stretches[len(curve) :]:
@@ -100,7 +99,12 @@ def validate(
     return float(auc), ranker.top(validation.sample_users(VALIDATION_USERS), VALIDATION_K)[0]
 
 
-def _stretches(schedule: Schedule, epoch_steps: int) -> list[range]:
+def sampler_for(log: ClickLog, schedule: Schedule) -> Sampler:
+    rows = log.impressions.split_rows()[0]
+    return Sampler(log, rows, schedule.negatives, schedule.batch_size, schedule.by_user)
+
+
+def stretches_of(schedule: Schedule, epoch_steps: int) -> list[range]:
     """The steps from each validation check to the next."""
     last, every = schedule.epochs * epoch_steps, schedule.check_steps
     count = schedule.epochs * schedule.checks_per_epoch
