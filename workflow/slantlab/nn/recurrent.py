@@ -35,12 +35,15 @@ def _step_by_step(
     gru: nn.GRU, table: Tensor, items: np.ndarray, running: list[int], state: Tensor
 ) -> Tensor:
     """The same. On a CPU, PyTorch's own loop writes whole-batch gradients at every step."""
-    inputs = pick(linear(table, gru.weight_ih_l0, gru.bias_ih_l0), items)
-    weight, state = gru.weight_hh_l0.to(inputs.dtype), state.to(inputs.dtype)
+    weight: Tensor
+    bias: Tensor
+    input_weight, weight, input_bias, bias = gru.all_weights[0]
+    inputs = pick(linear(table, input_weight, input_bias), items)
+    weight, bias, state = weight.to(inputs), bias.to(inputs), state.to(inputs)
     states: list[Tensor] = []
-    biases = _BiasThatLearnsTheWeight.apply(gru.bias_hh_l0.to(weight), weight, len(items), states)
+    biases = _BiasThatLearnsTheWeight.apply(bias, weight, len(items), states)
     fixed, finished, widths = weight.detach().T, [], [2 * gru.hidden_size, gru.hidden_size]
-    for count, given, bias in zip(
+    for count, given, added in zip(
         running, inputs.split(running), biases.split(running), strict=True
     ):
         if count < len(state):
@@ -48,7 +51,7 @@ def _step_by_step(
             finished.append(done)
         states.append(state.detach())
         gates, new = given.split(widths, 1)
-        own_gates, own_new = torch.addmm(bias, state, fixed).split(widths, 1)
+        own_gates, own_new = torch.addmm(added, state, fixed).split(widths, 1)
         reset, update = (gates + own_gates).sigmoid().chunk(2, 1)
         state = new.addcmul(reset, own_new).tanh().lerp(state, update)
     return torch.cat([state, *finished[::-1]])
