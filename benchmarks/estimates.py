@@ -9,6 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from math import prod
 from multiprocessing import get_context
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -27,7 +28,7 @@ def full_run(name, data):
     from slantlab.pipeline.config import load_config
     from slantlab.pipeline.machine import share_of_cores
 
-    config = load_config(read_yaml(f"config/{name}.yaml"))
+    config = load_config(read_yaml(Path(f"config/{name}.yaml")))
     study, threads = config.news, share_of_cores(os.cpu_count())
     recipes = [each.recipe for each in study.reported.values() if each.recipe]
     calibrations = len(study.reported) - len(recipes)
@@ -113,7 +114,7 @@ def classifying(study, data):
     """The seconds of all TextCNNs: one for each run in each category's fold."""
     from slantlab.embeddings.word_lists import read_word_lists
 
-    headlines, categories = study.headlines, read_word_lists("config/words.yaml").categories
+    headlines, categories = study.headlines, read_word_lists(Path("config/words.yaml")).categories
     runs = headlines.runs * prod(map(len, (categories, headlines.vocabulary, study.sources)))
     sizes = sum(map(headlines.size_for, headlines.classes))
     return textcnn(data, dimension=300) * runs * sizes / HEADLINES
