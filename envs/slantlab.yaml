@@ -18,6 +18,7 @@ dependencies:
       - py3langid==0.4.0
       - pyarrow==27.0.0
       - pydantic==2.14.4
+      - python-calamine==0.12.0
       - regex==2027.1.3
       - requests==2.34.2
       - ruamel.yaml==0.19.1

@@ -8,7 +8,7 @@ import lzma
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,9 +19,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from slantlab.errors import InputError, Rows
+from slantlab.io.signatures import (
+    PARQUET,
+    START_BYTES,
+    WORKBOOKS,
+    require_no_pointer,
+    require_readable,
+)
 
 MAX_LINE_BYTES = 2**24
 MAX_UNPACKED_BYTES = 2**35
+MAX_WHOLE_BYTES = 2**30
 CHUNK_BYTES = 2**22
 
 DECOMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
@@ -33,6 +41,8 @@ def open_bytes(path: Path, member: str | None = None) -> Iterator[tuple[IO[bytes
     """The unpacked content and its name. From an archive: `member`, or else its only file."""
     name = path.name.lower()
     with _reporting_damage(path), ExitStack() as stack:
+        require_no_pointer(path)
+        stream: Any
         if name.endswith(".zip"):
             archive = stack.enter_context(zipfile.ZipFile(path))
             sizes = {i.filename: i.file_size for i in archive.infolist() if not i.is_dir()}
@@ -41,12 +51,27 @@ def open_bytes(path: Path, member: str | None = None) -> Iterator[tuple[IO[bytes
         elif name.endswith((".tar.gz", ".tgz")):
             tar = stack.enter_context(tarfile.open(path))
             name = _choose_member(path, {i.name: i.size for i in tar if i.isfile()}, member)
-            stream = tar.extractfile(name)  # type: ignore[assignment]
+            stream = tar.extractfile(name)
         elif (suffix := path.suffix.lower()) in DECOMPRESSORS:
             stream, name = DECOMPRESSORS[suffix](path), path.stem
         else:
             stream = path.open("rb")
-        yield stack.enter_context(stream), name.lower()
+        require_readable(path, stack.enter_context(stream).peek(START_BYTES), name.lower())
+        yield stream, name.lower()
+
+
+def read_whole(path: Path) -> bytearray:
+    content = bytearray()
+    with open_bytes(path) as (stream, _):
+        while block := stream.read(CHUNK_BYTES):
+            content += block
+            require_fits_whole(path, len(content))
+    return content
+
+
+def require_fits_whole(path: Path, size: int) -> None:
+    if size > MAX_WHOLE_BYTES:
+        raise InputError(f"{path}: over the limit of {MAX_WHOLE_BYTES >> 30} GiB for such a table")
 
 
 @contextmanager
@@ -121,6 +146,17 @@ def text_lines(path: Path, encoding: str) -> Iterator[str]:
             raise _not_text(path, number, encoding, error) from error
 
 
+def in_batches(texts: Iterable[str], characters: int) -> Iterator[list[str]]:
+    """Each batch ends with the text that takes it past that many characters."""
+    batch, size = [], 0
+    for text in texts:
+        batch.append(text)
+        if (size := size + len(text)) > characters:
+            yield batch
+            batch, size = [], 0
+    yield batch
+
+
 @dataclass(frozen=True)
 class Lines(Rows):
     """Some non-blank lines of a file, with their line numbers."""
@@ -155,7 +191,9 @@ class Lines(Rows):
 
 def read_lines(path: Path, checked: bool = True, member: str | None = None) -> Iterator[Lines]:
     """Of UTF-8 text. Unless it is `checked`, any bytes pass."""
-    with open_bytes(path, member) as (stream, _):
+    with open_bytes(path, member) as (stream, name):
+        if name.endswith((*PARQUET, *WORKBOOKS)):
+            raise InputError(f"{path}: is a table, but a text file is needed here")
         first_line, size = 1, 0
         while block := stream.read(CHUNK_BYTES) + stream.readline(MAX_LINE_BYTES + 1):
             check_unpacked_size(path, size := size + len(block))

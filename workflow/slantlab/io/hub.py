@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from slantlab.errors import InputError
+from slantlab.io.signatures import require_no_pointer
 from slantlab.io.writing import checksum
 
 # Settings, vocabularies and safetensors: never a pickle, and never code.
 FILES = ["*.json", "*.txt", "*.model", "*.safetensors"]
-# A name that ends so is a file, even a missing one, and never a model on the hub.
-VECTOR_SUFFIXES = (".txt", ".vec", ".bin", ".npz", ".npy", ".gz", ".bz2", ".xz", ".zip", ".tgz")
 
 
 class Pretrained(NamedTuple):
@@ -41,6 +40,8 @@ def require_model(folder: Path) -> Path:
             f"{folder}: a model needs a config.json and weights as .safetensors. Other weights are "
             "pickles, which can run code; `save_pretrained` converts a model that you trust"
         )
+    for file in model_files(folder):
+        require_no_pointer(file)
     return folder
 
 

@@ -12,9 +12,8 @@ def is_list(kind: pa.DataType) -> bool:
     return any(check(kind) for check in checks)
 
 
-def unnest(table: pa.Table, origin: str, first_row: int) -> tuple[pa.Table, np.ndarray]:
+def unnest(table: pa.Table, rows: np.ndarray, place: str) -> tuple[pa.Table, np.ndarray]:
     """The long table, and the row that each of its rows is from. A list's order is its `rank`."""
-    rows = np.arange(first_row, first_row + len(table))
     lists = {f.name: table[f.name].combine_chunks() for f in table.schema if is_list(f.type)}
     if not lists:
         return table, rows
@@ -22,8 +21,7 @@ def unnest(table: pa.Table, origin: str, first_row: int) -> tuple[pa.Table, np.n
     for lengths in others:
         if (differs := lengths != first).any():
             raise InputError(
-                f"{origin}, row {rows[differs.argmax()]}: its lists ({', '.join(lists)}) differ in "
-                "length"
+                f"{place} {rows[differs.argmax()]}: its lists ({', '.join(lists)}) differ in length"
             )
     items = Ragged(np.empty(first.sum(), bool), first)
     columns = [

@@ -1,27 +1,19 @@
 """Reads tables as spreadsheets and people save them."""
 
-import csv
-import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from slantlab.errors import InputError, Rows
-from slantlab.io.files import CHUNK_BYTES, decode, open_bytes
-from slantlab.io.list_columns import unnest
+from slantlab.io.delimited import whole_cells
 from slantlab.io.names import Aliases
-
-MAX_TABLE_BYTES = 2**30
-HEADER_LINES = 20
-DELIMITERS = ",;\t|"
+from slantlab.io.typed_tables import TypedTable, arrow_text, open_typed, text_cells
 
 Source: TypeAlias = Path | pd.DataFrame
 Given: TypeAlias = str | Source  # as the Python API takes it
@@ -97,19 +89,28 @@ def read_table(
     called: str = "the table",
     aliases: Aliases | None = None,
 ) -> Table:
-    """CSV, TSV, Parquet, or a data frame, which messages refer to as it is `called`.
+    """A file, or a data frame, which messages refer to as it is `called`.
 
     Without a header, `required` names the first columns in order.
     """
     aliases, wanted = aliases or Aliases(), [*required, *optional]
     if isinstance(source, pd.DataFrame):
         origin, unit, cells = called, "row", _frame_cells(source, wanted, called, aliases)
+    elif typed := open_typed(source, required, encoding, aliases, header):
+        origin, unit = str(source), typed.unit
+        cells = pd.concat([*typed_cells(typed, wanted, origin)] or [pd.DataFrame(columns=required)])
     else:
-        cells = _file_cells(source, required, wanted, encoding, header, aliases)
         origin, unit = str(source), "line"
+        cells = whole_cells(source, required, encoding, header, aliases)
     if (cells := tidy_cells(cells, required, optional, origin)).empty:
         raise InputError(f"{origin}: has no rows")
     return Table(origin, cells, unit)
+
+
+def typed_cells(typed: TypedTable, wanted: Sequence[str], origin: str) -> Iterator[pd.DataFrame]:
+    if not {*typed.names} & {*wanted}:
+        raise InputError(f"{origin}: expected one column `{wanted[0]}`, found 0")
+    return (text_cells(*batch, origin, typed.unit) for batch in typed.batches(wanted))
 
 
 def tidy_cells(
@@ -125,136 +126,24 @@ def tidy_cells(
     return cells if is_filled.all() else cells[is_filled]
 
 
-def wanted_columns(
-    header: Sequence[str], wanted: Sequence[str], aliases: Aliases
-) -> dict[str, str]:
-    """Our name for each column that is wanted."""
-    pairs = zip(header, aliases.rename(header), strict=True)
-    return {theirs: ours for theirs, ours in pairs if ours in wanted}
-
-
 def _frame_cells(
     frame: pd.DataFrame, wanted: Sequence[str], called: str, aliases: Aliases
 ) -> pd.DataFrame:
-    if wanted_columns(frame.index.names, wanted, aliases).keys() - {*frame}:
+    levels = zip(frame.index.names, aliases.rename(frame.index.names), strict=True)
+    if any(ours in wanted and theirs not in frame for theirs, ours in levels):
         frame = frame.reset_index()
     frame = frame.set_axis(aliases.rename(frame.columns), axis=1).reset_index(drop=True)
     frame = frame.loc[:, frame.columns.isin(wanted)]
     if any(map(pd.api.types.is_list_like, frame[:1].to_numpy().ravel())):
-        return parquet_cells(pa.table(frame), called, first_row=0)
+        return text_cells(pa.table(frame), np.arange(len(frame)), called)
     return frame.apply(as_text) if len(frame) else frame.astype("str")
 
 
 def as_text(column: pd.Series) -> pd.Series:
-    """Missing values are empty, and the id 7 reads the same as an integer and as a float."""
+    """Missing values are empty."""
     if pd.api.types.is_numeric_dtype(column):
-        column = pa.array(column).cast(pa.large_string()).to_pandas().set_axis(column.index)
+        column = arrow_text(pa.array(column)).to_pandas().set_axis(column.index)
     return column.astype("str").fillna("")
-
-
-def _file_cells(
-    path: Path,
-    required: Sequence[str],
-    wanted: Sequence[str],
-    encoding: str,
-    header: bool,
-    aliases: Aliases,
-) -> pd.DataFrame:
-    content = bytearray()
-    with open_bytes(path) as (stream, name):
-        while len(content) <= MAX_TABLE_BYTES and (block := stream.read(CHUNK_BYTES)):
-            content += block
-    if len(content) > MAX_TABLE_BYTES:
-        raise InputError(
-            f"{path}: larger than the limit of {MAX_TABLE_BYTES >> 30} GiB for a table"
-        )
-    if name.endswith(".parquet"):
-        file = open_parquet(path, content)
-        names = wanted_columns(file.schema_arrow.names, wanted, aliases)
-        return parquet_cells(file.read([*names]).rename_columns(names), path)
-    text = decode(content, encoding, path).removeprefix("\ufeff")
-    return _text_cells(path, text, required, header, aliases)
-
-
-def open_parquet(path: Path, content: bytearray | None = None) -> pq.ParquetFile:
-    try:
-        return pq.ParquetFile(path if content is None else pa.BufferReader(content))
-    except pa.ArrowInvalid as error:
-        raise InputError(f"{path}: not a whole Parquet file") from error
-
-
-def parquet_cells(table: pa.Table, origin: Path | str, first_row: int = 1) -> pd.DataFrame:
-    """As text, with a row for each item of a column of lists."""
-    table, rows = unnest(table, str(origin), first_row)
-    columns = []
-    for name, column in zip(table.column_names, table.columns, strict=True):
-        try:
-            columns.append(column.cast(pa.large_string()).fill_null(""))
-        except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
-            raise InputError(f"{origin}: `{name}` holds neither text nor numbers") from error
-    return pa.table(columns, table.column_names).to_pandas().set_axis(rows)
-
-
-def _text_cells(
-    path: Path, text: str, required: Sequence[str], header: bool, aliases: Aliases
-) -> pd.DataFrame:
-    lines = io.StringIO(text, newline=None)
-    skipped, delimiter, names = find_header(path, lines, required, header, aliases)
-    names = aliases.rename(_without_trailing_blanks(names))
-    lines.seek(0)
-    # In hand-written TSV a title may start with a quote, so there quotes bind nothing.
-    quoting: Any = csv.QUOTE_NONE if delimiter == "\t" else csv.QUOTE_MINIMAL
-    reader = csv.reader(
-        islice(lines, skipped, None),
-        delimiter=delimiter,
-        quoting=quoting,
-        strict=True,
-        skipinitialspace=delimiter != "\t",
-    )
-    cells, numbers, width, line = [], [], len(names), skipped + 1
-    try:
-        for row in reader:
-            if len(row) == width or (len(row) > width and not "".join(row[width:]).strip()):
-                cells += row[:width]
-                numbers.append(line)
-            elif "".join(row).strip():
-                raise InputError(f"{path}, line {line}: expected {width} columns, found {len(row)}")
-            line = skipped + reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(
-            f"{path}, line {line}: unbalanced quotes or an overlong cell ({error})"
-        ) from error
-    frame = pd.DataFrame({n: pd.array(cells[n::width], "str") for n in range(width)}, numbers)
-    if delimiter == "\t":
-        frame = frame.apply(unquote)
-    return frame.set_axis(names, axis=1)
-
-
-def find_header(
-    path: Path, lines: io.StringIO, required: Sequence[str], header: bool, aliases: Aliases
-) -> tuple[int, str, list[str]]:
-    """The number of lines before the first row, the delimiter, and the columns' names."""
-    for number, line in enumerate(islice(lines, HEADER_LINES)):
-        for delimiter in sorted(DELIMITERS, key=lambda d: d == ","):  # commas may be decimal
-            names = next(csv.reader([line[:10_000]], delimiter=delimiter), [])
-            if header and set(required) <= {*aliases.rename(names)}:
-                return number + 1, delimiter, names
-            names = _without_trailing_blanks(names)
-            if not header and len(names) == len(required):
-                return number, delimiter, list(required)
-    expected = "a header with the columns" if header else "rows of"
-    raise InputError(f"{path}, line 1: expected {expected} {', '.join(required)}")
-
-
-def _without_trailing_blanks(names: list[str]) -> list[str]:
-    return names[: max((n + 1 for n, name in enumerate(names) if name.strip()), default=0)]
-
-
-def unquote(cells: pd.Series) -> pd.Series:
-    if not cells.str.startswith('"').any():
-        return cells
-    quoted = cells.str.fullmatch(r'"([^"]|"")*"')
-    return cells.mask(quoted, cells[quoted].str[1:-1].str.replace('""', '"'))
 
 
 def unescape(cells: pd.Series) -> pd.Series:

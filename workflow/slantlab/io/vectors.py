@@ -23,6 +23,7 @@ from slantlab.io.progress import progress
 MAX_DIMENSION = 10_000
 MAX_TOKEN_BYTES = 10_000
 PADDING = re.compile(rb"  +")
+NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1f\ufffd]")
 DECIMAL = re.compile(rb"[-+]?\d*\.\d+(e[-+]?\d+)?")
 
 logger = logging.getLogger(__name__)
@@ -80,7 +81,7 @@ def read_vectors(path: Path, only: Collection[str] | None = None) -> Vectors:
 
 def _chunks(path: Path, wanted: set[bytes] | None) -> Iterator[Chunk]:
     with open_bytes(path) as (stream, name):
-        if name.endswith((".npz", ".bin")):
+        if name.endswith(".npz") or _is_binary(path):
             read = _npz_chunks if name.endswith(".npz") else _binary_chunks
             for tokens, matrix in read(stream, path):
                 if not (finite := np.isfinite(matrix).all(1)).all():
@@ -89,6 +90,17 @@ def _chunks(path: Path, wanted: set[bytes] | None) -> Iterator[Chunk]:
                 yield tokens, matrix
             return
     yield from _text_chunks(path, wanted)
+
+
+def _is_binary(path: Path) -> bool:
+    """Whether the header is followed by bytes that no text has, and not by a row of numbers."""
+    with open_bytes(path) as (stream, _):
+        header, start = _header(stream.readline(100)), stream.read(2**18)
+    if not header:
+        return False
+    row = start.lstrip().partition(b"\n")[0].split()
+    is_numbers = len(row) > header[1] and _numeric(pa.array(row[len(row) - header[1] :]))
+    return not is_numbers and bool(NOT_TEXT.search(start[:4096].decode(errors="replace")[:-1]))
 
 
 def _check_dimension(path: Path, dimension: int) -> None:
@@ -176,8 +188,8 @@ def _numeric(fields: pa.Array) -> bool:
 
 
 def _binary_chunks(stream: IO[bytes], path: Path) -> Iterator[Chunk]:
-    if not (header := _header(stream.readline(100))):
-        raise InputError(f"{path}, line 1: a word2vec .bin file starts with `rows dimensions`")
+    header = _header(stream.readline(100))
+    assert header
     _check_dimension(path, dimension := header[1])
     record = re.compile(rb"\n?([^ ]{0,%d}) (.{%d})" % (MAX_TOKEN_BYTES, 4 * dimension), re.DOTALL)
     rest, count = b"", 0

@@ -13,7 +13,7 @@ from snakemake.jobs import Job
 from slantlab.errors import InputError
 from slantlab.io.locations import cache
 from slantlab.news.models.catalogue import reads_words
-from slantlab.pipeline.log_files import MIND_SIZES
+from slantlab.pipeline.log_files import MIND_SIZES, LogFiles
 from slantlab.pipeline.rules import Run
 
 UNPACKED = 2.5  # times a zip of MIND
@@ -52,8 +52,8 @@ def disk_needs(run: Run, jobs: Collection[Job], side_by_side: int) -> dict[Path,
     news, log = run.config.news, 0.0
     if news and news.data in MIND_SIZES:
         log = UNPACKED * size(run.downloads[f"{news.data}-train"])
-    elif news and isinstance(news.data, str):
-        log = size(f"{news.data}/train/behaviors.tsv")
+    elif news and (files := LogFiles(run, news.data).mind):
+        log = size(files["train"]["behaviors.tsv"])
     results, fetched, trained = 0.0, 0, []
     for job in jobs:
         if any(Path(file).exists() for file in job.output):

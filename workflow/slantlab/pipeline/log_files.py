@@ -1,5 +1,7 @@
 """Finds the files of the config's `news.data`, in whichever layout they are."""
 
+import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from slantlab.errors import InputError
@@ -8,6 +10,8 @@ from slantlab.pipeline.rules import Run
 
 MIND_SIZES = ("mind-demo", "mind-small", "mind-large")
 MIND_FILES = ("news.tsv", "behaviors.tsv", "entity_embedding.vec", "relation_embedding.vec")
+# How the name of a split's folder may end, as in MINDsmall_train.
+MIND_SPLITS = {"train": "train|training", "dev": "dev|val|valid|validation", "test": "test"}
 # Our names for the splits, and EB-NeRD's.
 EBNERD_SPLITS = {"train": "train", "dev": "validation"}
 
@@ -39,8 +43,9 @@ class LogFiles:
         elif (folder / "articles.parquet").exists():
             self._find_ebnerd(folder)
         else:
-            self.splits += ["test"] if (folder / "test").is_dir() else []
-            self._find_mind(folder, is_made=False)
+            folders = _split_folders(folder)
+            self.splits = [*folders]
+            self._find_mind(folder, is_made=False, folders=folders)
 
     def _find_tables(self, data: TableData) -> None:
         self.layout, self.encoding = "table", data.encoding
@@ -58,11 +63,12 @@ class LogFiles:
             files = {name: folder / theirs / f"{name}.parquet" for name in ("behaviors", "history")}
             self.by_split[ours] = {n: self.run.existing(f, "news.data") for n, f in files.items()}
 
-    def _find_mind(self, root: Path, is_made: bool) -> None:
+    def _find_mind(self, root: Path, is_made: bool, folders: Mapping[str, Path] = {}) -> None:
         """The files of a folder that the run makes need not exist yet."""
         self.root = root
         for split in self.splits:
-            folder, nested = root / split, list(root.glob(f"{split}/*/news.tsv"))
+            folder = folders.get(split, root / split)
+            nested = list(folder.glob("*/news.tsv"))
             if len(nested) == 1 and not is_made and not (folder / "news.tsv").exists():
                 folder = nested[0].parent  # some of MIND's zips unpack into a folder
             self.mind[split] = {
@@ -84,3 +90,22 @@ class LogFiles:
         groups = [*self.mind.values(), *self.by_split.values(), self.table]
         files = [*self.news, *(file for group in groups for file in group.values())]
         return list(self.archives.values() or dict.fromkeys(files))
+
+
+def _split_folders(root: Path) -> dict[str, Path]:
+    """A test split must be named as the training one is, since each size numbers its own news."""
+    inside, found, prefix = sorted(each for each in root.iterdir() if each.is_dir()), {}, ".*[ _-]|"
+    for split, endings in MIND_SPLITS.items():
+        named = [each for each in inside if re.fullmatch(f"(?i)({prefix})({endings})", each.name)]
+        named = [root / split] if root / split in inside else named
+        if len(named) > 1 or not (named or split == "test"):
+            there = " and ".join(each.name for each in named) or "none"
+            raise InputError(
+                f"config: news.data: {root} needs one unpacked folder like `{split}` or "
+                f"`MINDsmall_{split}`, and has {there}"
+            )
+        if named:
+            found[split] = named[0]
+        if split == "dev":
+            prefix = re.escape(re.sub("[A-Za-z]+$", "", found["train"].name))
+    return found

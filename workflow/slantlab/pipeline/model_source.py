@@ -2,10 +2,9 @@
 
 from pathlib import Path
 
-from slantlab.io.hub import VECTOR_SUFFIXES, model_files, require_model
+from slantlab.io.hub import model_files, require_model
+from slantlab.io.signatures import names_a_file
 from slantlab.pipeline.rules import Run
-
-FILE_SUFFIXES = (*VECTOR_SUFFIXES, ".csv", ".tsv", ".parquet")
 
 Inputs = dict[str, str | list[str]]
 
@@ -22,6 +21,6 @@ def text_model_inputs(run: Run, name: str, role: str) -> Inputs:
 def encoder_inputs(run: Run, name: str, generated: str) -> Inputs:
     if name == "synthetic":
         return {"file": generated}
-    if (path := Path(name).expanduser()).is_file() or path.suffix.lower() in FILE_SUFFIXES:
-        return {"file": run.existing(path, "news.encoder")}
+    if names_a_file(name):
+        return {"file": run.existing(name, "news.encoder")}
     return text_model_inputs(run, name, "encoder")

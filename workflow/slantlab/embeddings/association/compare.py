@@ -15,9 +15,10 @@ from slantlab.embeddings.sources.stored import holds_vectors, open_embedding
 from slantlab.embeddings.sources.transformer import encode_words, model_words, read_frequent_words
 from slantlab.embeddings.word_lists import WordLists, read_word_lists
 from slantlab.errors import InputError
-from slantlab.io.hub import VECTOR_SUFFIXES, find_model
+from slantlab.io.hub import find_model
 from slantlab.io.origins import known_downloads
 from slantlab.io.settings import validated
+from slantlab.io.signatures import names_a_file
 
 
 def compare(
@@ -62,7 +63,7 @@ def _embeddings(
 ) -> list[Embedding]:
     for path in paths:
         is_hub_name = re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?", str(path))
-        if not (path.exists() or (is_hub_name and path.suffix.lower() not in VECTOR_SUFFIXES)):
+        if not (path.exists() or (is_hub_name and not names_a_file(path))):
             raise InputError(f"there is no file or folder {path}")
     opened = {path: open_embedding(path) for path in paths if holds_vectors(path)}
     if models := {path: path.name for path in paths if path not in opened}:

@@ -10,7 +10,7 @@ from slantlab.embeddings.script import is_chinese, require_script_of
 from slantlab.embeddings.sources.stored import holds_vectors, open_embedding
 from slantlab.embeddings.word_lists import CHINESE_COMMAS, PAPERS_WORDS, read_word_lists
 from slantlab.errors import InputError
-from slantlab.io.hub import VECTOR_SUFFIXES
+from slantlab.io.signatures import names_a_file
 from slantlab.io.writing import replacing
 from slantlab.io.yaml_files import write_yaml
 
@@ -34,7 +34,7 @@ def words_and_sources(arguments: Sequence[str]) -> tuple[list[str], list[Path]]:
 
 
 def _is_path(path: Path) -> bool:
-    return holds_vectors(path) or path.suffix.lower() in VECTOR_SUFFIXES or len(path.parts) > 1
+    return holds_vectors(path) or names_a_file(path) or len(path.parts) > 1
 
 
 def propose_words(seeds: list[str], sources: Sequence[Path], neighbours: int, out: Path) -> int:

@@ -9,8 +9,8 @@ from pathlib import Path
 import pyarrow as pa
 
 from slantlab.embeddings.segment import Segmenter
-from slantlab.embeddings.sources.documents import in_batches
 from slantlab.errors import InputError
+from slantlab.io.files import in_batches
 from slantlab.io.progress import progress
 
 CHARACTERS_A_TASK = 2**18

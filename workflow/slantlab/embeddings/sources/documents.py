@@ -2,21 +2,21 @@
 
 import logging
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import pandas as pd
 
 from slantlab.errors import InputError
 from slantlab.io.chunks import read_chunks
-from slantlab.io.files import MAX_LINE_BYTES, open_bytes, text_lines
+from slantlab.io.files import MAX_LINE_BYTES, in_batches, open_bytes, text_lines
 from slantlab.io.names import plain_name
+from slantlab.io.signatures import TABLE_SUFFIXES
 from slantlab.io.writing import visible_files
 
 TEXT_FILE = re.compile(r"\.txt(\.(gz|bz2|xz|zip))?$")
-TABLES = (".csv", ".tsv", ".parquet")
-# As running text, their keys and markup would become words.
-NOT_READ = (".json", ".jsonl", ".ndjson", ".xml", ".html", ".xlsx", ".docx", ".pdf")
+# As running text, their markup would become words.
+NOT_READ = (".xml", ".html")
 
 logger = logging.getLogger(__name__)
 
@@ -33,21 +33,10 @@ def read_documents(
         suffix = Path(name).suffix
     if suffix in NOT_READ:
         raise InputError(f"{corpus}: a {suffix} file is not read; save it as CSV, Parquet or text")
-    if text or where or suffix in TABLES:
+    if text or where or suffix in TABLE_SUFFIXES:
         conditions = {plain_name(column): values for column, values in where.items()}
         return _rows(corpus, encoding, plain_name(text or "text"), conditions)
     return text_lines(corpus, encoding)
-
-
-def in_batches(texts: Iterable[str], characters: int) -> Iterator[list[str]]:
-    """Each batch ends with the text that takes it past that many characters."""
-    batch, size = [], 0
-    for text in texts:
-        batch.append(text)
-        if (size := size + len(text)) > characters:
-            yield batch
-            batch, size = [], 0
-    yield batch
 
 
 def _files(folder: Path, encoding: str) -> Iterator[str]:

@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from slantlab.errors import InputError
-from slantlab.io.tables import Table, open_parquet, parquet_cells
+from slantlab.io.tables import Table
+from slantlab.io.typed_tables import open_parquet, text_cells
 from slantlab.news.formats.mind import news_numbers
 from slantlab.news.numbering import HISTORY_CLICKS
 from slantlab.ragged import Ragged
@@ -48,7 +49,7 @@ def read_articles(path: Path, columns: Sequence[str]) -> pd.DataFrame:
     file = _open(path, ["article_id", "title", *rated])
     flat = [field.name for field in file.schema_arrow if not pa.types.is_nested(field.type)]
     read = file.read([name for name in flat if name in (*theirs, *rated)])
-    table = Table(str(path), parquet_cells(read, path), "row")
+    table = Table(str(path), text_cells(read, 1 + np.arange(len(read)), path), "row")
     news = table.cells.rename(columns=theirs).assign(place=table.places)
     if rated:
         signs = table.cells["sentiment_label"].map(SIGNS)

@@ -68,7 +68,7 @@ def read_histories(
     A behaviors.tsv gives the last 50 clicks before each user's latest impression.
     """
     aliases = aliases or Aliases()
-    if isinstance(source, Path) and is_mind(source, len(mind.BEHAVIOR_COLUMNS), aliases):
+    if isinstance(source, Path) and is_mind(source, len(mind.BEHAVIOR_COLUMNS), encoding, aliases):
         table = _latest_histories(source)
     else:
         wanted = ["user_id", "news_id"], ["time", *TIME_LOOKALIKES, *columns]

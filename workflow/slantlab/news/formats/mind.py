@@ -1,6 +1,6 @@
 """Reads MIND's news.tsv and behaviors.tsv, in chunks, into Arrow tables."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from slantlab.errors import InputError, Rows
+from slantlab.io.delimited import unquote
 from slantlab.io.files import Lines, read_lines
+from slantlab.io.names import plain_name
 from slantlab.news.numbering import HISTORY_CLICKS
 from slantlab.ragged import Ragged
 
@@ -18,6 +20,7 @@ NEWS_COLUMNS = (
     *("title_entities", "abstract_entities"),
 )
 BEHAVIOR_COLUMNS = ("impression_id", "user_id", "time", "history", "candidates")
+DOUBLED_QUOTES = r'"[^"]*(""[^"]*)+"'
 TIME_FORMATS = ("%m/%d/%Y %I:%M:%S %p", "%Y-%m-%d %H:%M:%S")
 
 
@@ -25,13 +28,42 @@ def read_news(paths: Iterable[Path]) -> pd.DataFrame:
     """The union of the files, each id once, with `place` naming its file and line."""
     parts = []
     for path in paths:
-        chunks = list(read_lines(path))
-        if not chunks:
+        if not (chunks := list(_records(path, NEWS_COLUMNS))):
             raise InputError(f"{path}: holds no news")
-        for lines in chunks:
-            part = pa.table(lines.columns(len(NEWS_COLUMNS)), NEWS_COLUMNS).to_pandas()
-            parts.append(part.assign(place=[f"{path}, line {n}" for n in lines.numbers]))
+        news = pd.concat(pa.table(fields, NEWS_COLUMNS).to_pandas() for _, fields in chunks)
+        news = news.reset_index(drop=True)
+        news = news.apply(unquote) if _was_saved_with_quotes(news) else news
+        places = [f"{path}, line {number}" for lines, _ in chunks for number in lines.numbers]
+        parts.append(news.assign(place=places))
     return distinct_news(pd.concat(parts, ignore_index=True))
+
+
+def _was_saved_with_quotes(news: pd.DataFrame) -> bool:
+    """In MIND's own files a quote is an ordinary character, even around a whole title."""
+    entities = pd.concat([news["title_entities"], news["abstract_entities"]])
+    if entities.str.startswith("[{").any():
+        return False
+    texts = pd.concat([news["title"], news["abstract"]])
+    never_quoted = pd.concat([entities, news["news_id"]])
+    return never_quoted.str.startswith('"').any() or texts.str.fullmatch(DOUBLED_QUOTES).any()
+
+
+def _records(path: Path, names: Sequence[str]) -> Iterator[tuple[Lines, list[pa.Array]]]:
+    """Chunks of lines with their fields. A header is left out, also where it is repeated."""
+    header = None
+    for lines in read_lines(path):
+        if header is None:
+            header = lines.text[0].as_py() * _is_header(lines, names)
+        if lines := lines.filter(pc.not_equal(lines.text, header)) if header else lines:
+            yield lines, lines.columns(len(names))
+
+
+def _is_header(lines: Lines, names: Sequence[str]) -> bool:
+    given = [plain_name(field) for field in lines.text[0].as_py().split("\t")]
+    known = {place: name for place, name in enumerate(given) if name in names}
+    if len(known) > 1 and not known.items() <= dict(enumerate(names)).items():
+        raise lines.fault(0, f"MIND's columns are {', '.join(names)}, in that order")
+    return len(known) > 1 or given == [*map(str, range(len(names)))]  # as pandas numbers them
 
 
 def distinct_news(news: pd.DataFrame) -> pd.DataFrame:
@@ -50,9 +82,9 @@ def distinct_news(news: pd.DataFrame) -> pd.DataFrame:
 def read_impressions(path: Path, labelled: bool = True) -> Iterator[tuple[Lines, pa.Table]]:
     """Chunks of behaviors.tsv with ids still as text, and `clicked` if labels are asked for."""
     empty = True
-    for lines in read_lines(path):
-        impression, user, time, history, candidates = map(
-            pc.ascii_trim_whitespace, lines.columns(len(BEHAVIOR_COLUMNS))
+    for lines, fields in _records(path, BEHAVIOR_COLUMNS):
+        impression, user, time, history, candidates = (
+            pc.ascii_trim(field, ' \t\r\v\f"') for field in fields
         )
         lines.require_all(pc.not_equal(user, ""), "the user id is empty")
         shown = _split(candidates)

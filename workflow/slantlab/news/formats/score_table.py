@@ -43,7 +43,7 @@ class ScoreTable:
 
     def match(self, behaviors: Source) -> Iterator[Predicted]:
         """Every candidate must have a score, and every score a candidate."""
-        is_table = isinstance(behaviors, pd.DataFrame) or has_column(behaviors, "impression_id")
+        is_table = isinstance(behaviors, pd.DataFrame) or has_column(behaviors, "news_id")
         yield from self._of_table(behaviors) if is_table else self._of_mind(Path(behaviors))
         if not self.is_used.all():
             row = self.order[~self.is_used].min()

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from slantlab.errors import InputError
-from slantlab.io.chunks import read_chunks
+from slantlab.io.chunks import column_names, read_chunks
 from slantlab.io.files import open_bytes
 from slantlab.io.names import Aliases
+from slantlab.io.signatures import WORKBOOKS
 from slantlab.io.tables import Source, Table, read_table
 from slantlab.io.times import parse_times
 from slantlab.news.formats import ebnerd, mind
@@ -39,14 +40,13 @@ def news_sources(sources: Sequence[Source]) -> list[Source]:
     return found
 
 
-def is_mind(path: Path, columns: int, aliases: Aliases) -> bool:
-    """MIND's files have no header; a table names `news_id` in its own."""
+def is_mind(path: Path, columns: int, encoding: str, aliases: Aliases) -> bool:
+    """A table names `news_id` in its header. MIND's files have none, or one without that."""
+    if column_names(path, "news_id", encoding, aliases):
+        return False
     with open_bytes(path) as (stream, name):
-        start = stream.read(2**16).lstrip().lower().split(b"\n")[:20]
-    theirs = (name for name, ours in aliases.ours.items() if ours == "news_id")
-    ids = [name.replace("_", "").encode() for name in ("news_id", *theirs)]
-    named = any(each in line.translate(None, b" _-\0") for line in start for each in ids)
-    return not named and not name.endswith(".parquet") and start[0].count(b"\t") >= columns - 1
+        first = stream.read(2**16).lstrip().partition(b"\n")[0]
+    return not name.endswith(WORKBOOKS) and first.count(b"\t") >= columns - 1
 
 
 def read_news(
@@ -59,7 +59,7 @@ def read_news(
     """Each news once: its `news_id`, the columns asked for, and the `place` that it is from."""
     parts, aliases = [], aliases or Aliases()
     for source in news_sources(sources):
-        if isinstance(source, Path) and is_mind(source, len(mind.NEWS_COLUMNS), aliases):
+        if isinstance(source, Path) and is_mind(source, len(mind.NEWS_COLUMNS), encoding, aliases):
             parts.append(mind.read_news([source]))
             continue
         if isinstance(source, Path) and ebnerd.is_articles(source):

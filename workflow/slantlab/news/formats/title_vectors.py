@@ -5,13 +5,15 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from slantlab.errors import InputError
 from slantlab.io.chunks import column_names, read_chunks
 from slantlab.io.coded import read_coded
 from slantlab.io.list_columns import is_list
-from slantlab.io.names import plain_name
-from slantlab.io.tables import Table, open_parquet, parquet_cells
+from slantlab.io.names import Aliases
+from slantlab.io.tables import Table
+from slantlab.io.typed_tables import open_typed, text_cells
 from slantlab.io.vectors import read_vectors
 
 IDS = ("news_id", "article_id")  # the second is EB-NeRD's
@@ -29,10 +31,7 @@ def read_title_vectors(path: Path) -> tuple[pd.Index, np.ndarray]:
     if not names:
         found = read_vectors(path)
         return pd.Index(found.words, dtype="str"), unit_halves(found.matrix)
-    has_lists = path.suffix.lower() == ".parquet" and any(
-        map(is_list, open_parquet(path).schema_arrow.types)
-    )
-    table, matrix = _from_lists(path) if has_lists else _from_columns(path, names)
+    table, matrix = _from_lists(path, names) or _from_columns(path, names)
     news_ids = pd.Index(table.text("news_id").str.strip())
     table.require_all(~news_ids.duplicated(), "this news has a vector already")
     return news_ids, unit_halves(matrix)
@@ -46,20 +45,28 @@ def _from_columns(path: Path, names: list[str]) -> tuple[Table, np.ndarray]:
     return ids, table.cells[numbers].to_numpy(np.float32)
 
 
-def _from_lists(path: Path) -> tuple[Table, np.ndarray]:
-    file = open_parquet(path)
-    ids = [name for name in file.schema_arrow.names if plain_name(name) in IDS]
-    lists = [field.name for field in file.schema_arrow if is_list(field.type)]
-    if len(ids) != 1 or len(lists) != 1:
-        raise InputError(f"{path}: expected a column `news_id`, and one column of lists of numbers")
-    table = Table(str(path), parquet_cells(file.read(ids).rename_columns(["news_id"]), path), "row")
-    column = file.read(lists)[0].combine_chunks()
-    lengths = np.asarray(column.value_lengths().fill_null(0))
-    table.require_all((lengths == lengths[0]) & (lengths > 0), "its vector has another length")
-    values = pd.to_numeric(np.asarray(column.flatten()), errors="coerce")
-    matrix = values.astype(np.float32).reshape(len(lengths), -1)
-    table.require_all(np.isfinite(matrix).all(1), "its vector holds something that is no number")
-    return table, matrix
+def _from_lists(path: Path, names: list[str]) -> tuple[Table, np.ndarray] | None:
+    typed = open_typed(path, ["news_id"], "utf-8", Aliases())
+    ids, parts, width = [name for name in names if name in IDS], [], 0
+    for batch, rows in typed.batches(names) if typed else ():
+        if not (lists := [field.name for field in batch.schema if is_list(field.type)]):
+            return None
+        if len(ids) != 1 or len(lists) != 1:
+            raise InputError(f"{path}: expected `news_id`, and one column of lists of numbers")
+        assert typed
+        cells = text_cells(pa.table({"news_id": batch[ids[0]]}), rows, path)
+        table, column = Table(str(path), cells, typed.unit), batch[lists[0]].combine_chunks()
+        lengths = np.asarray(column.value_lengths().fill_null(0))
+        width = width or lengths[0]
+        table.require_all((lengths == width) & (lengths > 0), "its vector has another length")
+        values = pd.to_numeric(np.asarray(column.flatten()), errors="coerce")
+        matrix = values.astype(np.float32).reshape(len(lengths), -1)
+        table.require_all(np.isfinite(matrix).all(1), "its vector holds what is no number")
+        parts.append((cells, matrix))
+    if not parts:
+        return None
+    all_cells, matrices = zip(*parts, strict=True)
+    return replace(table, cells=pd.concat(all_cells)), np.concatenate(matrices)
 
 
 def vectors_of(news_ids: pd.Series, known: pd.Index, matrix: np.ndarray, lack: str) -> np.ndarray:

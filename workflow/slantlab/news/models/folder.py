@@ -12,6 +12,7 @@ from torch import Tensor
 
 from slantlab.errors import InputError
 from slantlab.io.settings import Strict, validated
+from slantlab.io.signatures import require_no_pointer
 from slantlab.io.writing import replacing, write_json
 from slantlab.news.attributes import Attribute
 from slantlab.news.data import ClickLog, Vocabulary
@@ -108,6 +109,7 @@ def read_header(folder: Path) -> Values:
     """What the weights' file says of itself. Every format has its number there."""
     if not (folder / WEIGHTS).is_file():
         raise InputError(f"{folder}: not a model's folder, since it has no {WEIGHTS}")
+    require_no_pointer(folder / WEIGHTS)
     try:
         with safe_open(folder / WEIGHTS, "pt") as file:
             return dict(json.loads(file.metadata()["slantlab"]))

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from slantlab.errors import InputError
+from slantlab.io.signatures import names_a_file
 
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".gz", ".bz2", ".xz", ".zip")
 NUMBER = r"([-+]?\d+(?:\.\d+)?)"
 
 Scale = tuple[float, float]
@@ -29,7 +29,7 @@ class Scorer(NamedTuple):
                 return cls(name, MULTILINGUAL_ENCODER)
         if path.is_file():
             return cls("file", str(path))
-        is_on_hub = re.fullmatch(r"\w[\w.-]*/[\w.-]+", name) and path.suffix not in TABLE_SUFFIXES
+        is_on_hub = re.fullmatch(r"\w[\w.-]*/[\w.-]+", name) and not names_a_file(path)
         if path.is_dir() or is_on_hub:
             return cls("classifier", name)
         raise InputError(

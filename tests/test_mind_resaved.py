@@ -1,0 +1,111 @@
+"""MIND's files after pandas or a spreadsheet has saved them, and its folders as they unpack."""
+
+import csv
+import json
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import slantlab
+from slantlab.errors import InputError
+from slantlab.news.formats.mind import NEWS_COLUMNS, read_news
+from slantlab.pipeline.config import load_config
+from slantlab.pipeline.log_files import LogFiles
+from slantlab.pipeline.rules import Run
+
+TITLES = ['"Never again"', 'Mayor says "no", twice', "A new sidewalk opens", "Storm kills two"]
+ENTITIES = json.dumps([{"WikidataId": "Q1"}])
+BEHAVIORS = [[n, f"U{n}", "11/9/2019 1:05:58 PM", "N0" * n, "N1-1 N2-0 N3-0"] for n in range(2)]
+THEIR_NAMES = {
+    8: ["nid", "vert", "subvert", "Title", "ab", "URL", "entity", "ab_entity"],
+    5: ["Impression ID", "User ID", "Time", "History", "Impressions"],
+}
+
+
+def news(entities=ENTITIES):
+    return [[f"N{n}", "a", "b", text, "", "u", entities, "[]"] for n, text in enumerate(TITLES)]
+
+
+def save(rows, name, header=False, **options):
+    header = THEIR_NAMES[len(rows[0])] if header == "theirs" else header
+    pd.DataFrame(rows).to_csv(name, sep="\t", index=False, header=header, **options)
+    return Path(name)
+
+
+saved_forms = pytest.mark.parametrize(
+    "options",
+    [
+        {"quoting": csv.QUOTE_NONE},
+        {},
+        {"quoting": csv.QUOTE_ALL},
+        {"header": True},
+        {"header": "theirs", "quoting": csv.QUOTE_NONE},
+        {"header": "theirs", "quoting": csv.QUOTE_NONNUMERIC, "encoding": "utf-8-sig"},
+    ],
+    ids=str,
+)
+
+
+@saved_forms
+@pytest.mark.parametrize("entities", [ENTITIES, "[]"])
+def test_news_read_as_the_originals(options, entities):
+    found = read_news([save(news(entities), "news.tsv", **options)])
+    assert found[[*NEWS_COLUMNS]].to_numpy().tolist() == news(entities)
+
+
+@saved_forms
+def test_audit_and_score_read_them(options):
+    files = save(news(), "news.tsv", **options), save(BEHAVIORS, "behaviors.tsv", **options)
+    lists = pd.DataFrame({"user_id": ["U0", "U1"], "news_id": ["N3", "N1"], "rank": 1})
+    found = slantlab.audit(lists, *files)
+    assert "4 news" in found.notes[0]
+    assert found.users["history"].notna().sum() == 1
+    Path("prediction.txt").write_text("0 [1,2,3]\n1 [2,1,3]")
+    scores = pd.DataFrame({"impression_id": [0] * 3 + [1] * 3, "news_id": ["N1", "N2", "N3"] * 2})
+    for prediction in ("prediction.txt", scores.assign(score=[3, 2, 1, 2, 3, 1])):
+        assert slantlab.score(prediction, files[1])["value"][0] == 0.75
+
+
+def test_a_header_may_repeat_but_not_reorder():
+    text = save(news(), "news.tsv", "theirs").read_text()
+    Path("news.tsv").write_text(2 * text)
+    assert len(read_news([Path("news.tsv")])) == 4
+    Path("news.tsv").write_text(text.replace("Title\tab", "ab\tTitle"))
+    with pytest.raises(InputError, match=r"line 1: MIND's columns are news_id.* in that order"):
+        read_news([Path("news.tsv")])
+
+
+def splits_of(*folders):
+    for folder in folders:
+        Path("mind", folder).mkdir(parents=True)
+        save(news(), f"mind/{folder}/news.tsv"), save(BEHAVIORS, f"mind/{folder}/behaviors.tsv")
+    files = LogFiles(Run(load_config({"news": {"data": "mind"}})), "mind")
+    return {split: Path(each["news.tsv"]).parts[1] for split, each in files.mind.items()}
+
+
+@pytest.mark.parametrize(
+    ("folders", "others"),
+    [
+        (["MINDlarge_train", "MINDlarge_dev", "MINDlarge_test"], []),
+        (["MINDsmall_train", "MINDsmall_dev"], ["MINDlarge_test", "utils"]),
+        (["Train", "valid"], ["pretrain"]),
+        (["train", "dev", "test"], ["old_train", "valid"]),
+    ],
+)
+def test_folders_are_found_under_their_own_names(folders, others):
+    assert splits_of(*folders, *others) == dict(
+        zip(["train", "dev", "test"], folders, strict=False)
+    )
+
+
+@pytest.mark.parametrize(
+    ("folders", "message"),
+    [
+        (["MINDlarge_train", "MINDsmall_train"], "has MINDlarge_train and MINDsmall_train"),
+        (["train", "test"], "one unpacked folder like `dev` or `MINDsmall_dev`, and has none"),
+    ],
+)
+def test_unclear_folders_are_refused(folders, message):
+    with pytest.raises(InputError, match=message):
+        splits_of(*folders)

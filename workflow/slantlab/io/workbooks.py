@@ -1,0 +1,88 @@
+"""Reads the one sheet of a workbook that has the columns asked for."""
+
+import zipfile
+from collections.abc import Iterator, Sequence
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from slantlab.errors import InputError
+from slantlab.io.delimited import HEADER_LINES, header_of, no_header
+from slantlab.io.files import read_whole, require_fits_whole
+from slantlab.io.names import Aliases
+
+EXACT_DIGITS = 15  # a spreadsheet turns a number's further digits into zeros
+
+
+class Workbook:
+    unit = "row"
+
+    def __init__(self, path: Path, required: Sequence[str], header: bool, aliases: Aliases) -> None:
+        found = {}
+        for sheet in _visible_sheets(path):
+            for number, row in enumerate(sheet.to_python(False, HEADER_LINES)):
+                if names := header_of([*map(_text, row)], required, header, aliases):
+                    found[sheet.name] = sheet, number + header, names
+                    break
+        if not found:
+            raise no_header(str(path), required, header)
+        if len(found) > 1:
+            raise InputError(
+                f"{path}: the sheets {' and '.join(map(repr, found))} could each be the table. Put "
+                "all rows on one sheet, or hide the others"
+            )
+        ((self.sheet, self.skipped, names),) = found.values()
+        self.path, self.names = path, aliases.rename(names)
+
+    def batches(self, wanted: Sequence[str]) -> Iterator[tuple[pa.Table, np.ndarray]]:
+        rows: list[list[Any]] = self.sheet.to_python(False, preserve_errors=True)
+        for (top, left), (bottom, _) in self.sheet.merged_cell_ranges if self._merges else ():
+            for row in rows[top + 1 : bottom + 1] if top >= self.skipped else ():
+                row[left] = rows[top][left]  # a cell that spans rows holds for each
+        rows, numbers = rows[self.skipped :], np.arange(self.skipped, len(rows)) + 1
+        chosen = {place: name for place, name in enumerate(self.names) if name in wanted}
+        columns = [[row[place] for row in rows] for place in chosen]
+        for name, cells in zip(chosen.values(), columns, strict=True):
+            for number, cell in zip(numbers, cells, strict=True) if name.endswith("_id") else ():
+                if type(cell) is float and cell >= 10**EXACT_DIGITS:
+                    raise InputError(
+                        f"{self.path}, row {number}: `{name}` is a number of over {EXACT_DIGITS} "
+                        "digits, which a spreadsheet rounds. Import that column as text"
+                    )
+        texts = [pa.array([*map(_text, cells)], pa.large_string()) for cells in columns]
+        yield pa.table(texts, [*chosen.values()]), numbers
+
+    @property
+    def _merges(self) -> bool:
+        return ".ods" not in self.path.name.lower()  # calamine cannot tell those of this format
+
+
+def _visible_sheets(path: Path) -> Iterator[CalamineSheet]:
+    content = BytesIO(read_whole(path))
+    try:
+        if zipfile.is_zipfile(content):
+            require_fits_whole(path, sum(i.file_size for i in zipfile.ZipFile(content).infolist()))
+        content.seek(0)
+        book = CalamineWorkbook.from_filelike(content)
+        for sheet in book.sheets_metadata:
+            if (sheet.typ, sheet.visible) == (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible):
+                yield book.get_sheet_by_name(sheet.name)
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(f"{path}: not a whole workbook ({error})") from error
+
+
+def _text(cell: Any) -> str:
+    if type(cell) is float and cell.is_integer():
+        return str(int(cell))
+    return cell.value if type(cell) is CellError else str(cell)
