@@ -1,6 +1,7 @@
 """Logs as plain tables, and logs that would give a wrong accuracy."""
 
 import gzip
+import re
 import resource
 import shutil
 import subprocess
@@ -253,9 +254,11 @@ def test_a_log_of_clicks_alone_and_titles_alone_runs_to_a_report(tmp_path):
     assert "which are the latest 20%" in page
     assert "were drawn at random" in page
     assert "Displayed news" not in page
-    assert set(study.table("claims").query("claim.str.contains('displayed')")["verdict"]) == {
-        "not run"
-    }
+    assert "differs from the paper" not in page.partition('<h2 id="claims">')[0]
+    assert not re.search(r"\b0 of|nan\b", re.sub(r'src="[^"]*"', "", page))
+    claims = study.table("claims")
+    assert not claims["claim"].str.contains("displayed").any()
+    assert "not run" not in {*claims["verdict"]}
     shutil.copytree(study.results / "news/models/naml/0", "model")
     assert (
         len(load("model").recommend(news[:3], news)) == 10

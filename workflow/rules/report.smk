@@ -1,4 +1,5 @@
 FIGURES = {study: RUN.figures(plan.figures) for study, plan in STUDIES.items()}
+PRINTED = ["news_summary", "association", "headline_accuracy", "headline_effects"]
 ALL_TABLES = {name: file for study in STUDIES for name, file in TABLES[study].items()}
 ALL_FIGURES = {name: files for study in STUDIES for name, files in FIGURES[study].items()}
 
@@ -15,6 +16,12 @@ for study, plan in STUDIES.items():
                 name: [report(file, category=study) for file in files]
                 for name, files in FIGURES[study].items()
             },
+            printed=[
+                f"{RESULTS}/tables/{name}.{form}"
+                for name in PRINTED
+                for form in ("tex", "md")
+                if name in TABLES[study]
+            ],
         log:
             f"{RESULTS}/logs/draw_{study}.log",
         benchmark:
@@ -99,6 +106,7 @@ rule write_report:
             figure_names=list(ALL_FIGURES),
             studies=list(STUDIES),
             synthetic=[name for name, plan in STUDIES.items() if plan.synthetic],
+            replicated=[name for name, plan in STUDIES.items() if plan.has_papers_data],
             departures={name: plan.departures for name, plan in STUDIES.items()},
         ),
     shell:

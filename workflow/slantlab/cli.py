@@ -114,7 +114,7 @@ def recommend(
 @click.argument("reference", type=click.Path(path_type=Path))
 @click.option("--words", type=FILE, required=True, help="Target and attribute words (YAML).")
 @click.option(
-    "--out", type=NEW_FILE, required=True, help="The CSV file; its figure goes beside it."
+    "--out", type=NEW_FILE, required=True, help="The CSV file; its figure and LaTeX go beside it."
 )
 @click.option("--placebos", type=click.IntRange(1000), default=1000, show_default=True)
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
@@ -132,7 +132,7 @@ def compare(vectors: Path, reference: Path, words: Path, out: Path, **options: o
     _write(table, out)
     _show(show.overview(table))
     click.echo("\n".join(["", *show.summary(table)]))
-    click.echo(f"Figure: {show.draw(table, out)}")
+    click.echo(f"Figure and tables: {', '.join(map(str, show.write_beside(table, out)))}")
 
 
 @main.command()
@@ -214,7 +214,7 @@ def audit(
 ) -> None:
     """Measure how any RECOMMENDATIONS lean, against the news that were on offer.
 
-    RECOMMENDATIONS is CSV, TSV or Parquet with user_id, news_id, and rank or score. A user's
+    RECOMMENDATIONS is a table with user_id, news_id, and rank or score. A user's
     several lists differ in system, list_id or time.
     """
     import_quickly("slantlab.report.audit_page")  # now, or the collector would keep visiting it

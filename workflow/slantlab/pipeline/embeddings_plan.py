@@ -129,10 +129,17 @@ class EmbeddingsPlan:
         return names
 
     @property
+    def _own_sources(self) -> list[str]:
+        return [n for n in self.sources if self.vectors.get(n, "") != self.run.downloads.get(n)]
+
+    @property
+    def has_papers_data(self) -> bool:
+        return len(self.sources) - len(self._own_sources) > 1
+
+    @property
     def departures(self) -> list[str]:
         """How the data differs from the paper's."""
-        own = [n for n in self.sources if self.vectors.get(n, "") != self.run.downloads.get(n)]
-        notes = [f"{name} is not the paper's embedding" for name in own]
+        notes = [f"{name} is not the paper's embedding" for name in self._own_sources]
         # ANTUSD is named by a path or by a download, so compare the written-out lists only.
         ours, papers = self.lists, read_word_lists(PAPERS_WORDS)
         if not (

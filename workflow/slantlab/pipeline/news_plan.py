@@ -235,6 +235,10 @@ class NewsPlan:
         ]
 
     @property
+    def has_papers_data(self) -> bool:
+        return bool(self.log.archives)
+
+    @property
     def departures(self) -> list[str]:
         """How the data and settings differ from the paper's."""
         study, given = self.study, self.study.settings.given()

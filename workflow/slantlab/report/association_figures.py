@@ -69,11 +69,11 @@ def _panels(
 
 
 def _write_column(axes: Axes, column: int, cells: list[str]) -> None:
-    place = (CELL_POINTS * (column + 0.8), 0), axes.get_yaxis_transform(), "offset points"
+    """The first cell is its heading."""
     for row, cell in enumerate(cells, -1):
-        axes.annotate(
-            cell, (1, row), *place, annotation_clip=False, ha="right", va="center", size=8
-        )
+        offset = CELL_POINTS * (column + 0.8), 7 * (row < 0)
+        place = (1, max(row, -0.5)), offset, axes.get_yaxis_transform(), "offset points"
+        axes.annotate(cell, *place, annotation_clip=False, ha="right", va="center", size=8)
 
 
 def _estimates(axes: Axes, part: pd.DataFrame, value: str, low: str, high: str) -> None:
@@ -90,8 +90,7 @@ def association_words(table: pd.DataFrame) -> Figure:
     table = table[table["attributes"].isin(table["attributes"].head(1))]
     largest = table.groupby("category")["gap"].mean().abs().nlargest(CATEGORIES_SHOWN).index
     groups = list(table[table["category"].isin(largest)].groupby("category", sort=False))
-    columns = max(1, min(5, len(groups)))
-    rows = max(1, -(-len(groups) // columns))
+    rows, columns = style.even_grid(len(groups), 5)
     figure, grid = style.panels(rows, columns, max(6, 2.5 * columns), 0.8 + 3 * rows, sharex=True)
     embeddings = table["embedding"].unique()
     for axes, (category, part) in zip(grid.flat, groups, strict=False):

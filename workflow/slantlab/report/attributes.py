@@ -9,7 +9,7 @@ from matplotlib.ticker import FuncFormatter
 
 from slantlab.io.results import Results
 from slantlab.report import style
-from slantlab.report.models import mitigations, ordinary, unswept
+from slantlab.report.models import look, mitigations, ordinary, unswept
 from slantlab.stats import LEVEL
 
 LEVELS_SHOWN = 6
@@ -93,7 +93,7 @@ def side_effects(results: Results) -> Figure:
     wraps, leans = mitigations(results), _others(results)
     paired = [name for pair in wraps.items() for name in pair[::-1]]
     models = [m for m in dict.fromkeys(paired or ordinary(results)) if m in unswept(results)]
-    panels = []
+    marker, panels = look(results), []
     for attribute, rows in leans[leans["model"].isin(models)].groupby("attribute", sort=False):
         furthest = rows["lean"].abs().groupby(rows["level"]).max().nlargest(LEVELS_SHOWN).index
         panels.append((attribute, rows, furthest.tolist()))
@@ -107,7 +107,7 @@ def side_effects(results: Results) -> Figure:
             places = np.arange(len(levels)) + 0.7 * ((number + 0.5) / len(models) - 0.5)
             margins = style.margins(own, "lean")
             axes.errorbar(
-                own["lean"], places, xerr=margins, linestyle="", elinewidth=0.6, **style.look(model)
+                own["lean"], places, xerr=margins, linestyle="", elinewidth=0.6, **marker(model)
             )
         style.baseline(axes, vertical=True)
         if levels == [""]:

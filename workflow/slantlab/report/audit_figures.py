@@ -8,7 +8,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, DayLocator
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from slantlab.io.results import Results
 from slantlab.report import exposure_plots as plots
@@ -47,6 +46,8 @@ class AuditFigures:
     def bias(self) -> Figure:
         titles = {"bias": "As recommended", "reranked_bias": "Re-ranked"}
         names = [name for name in titles if name in self.tables]
+        if self.tables["bias"]["k"].nunique() == 1:
+            return self._bias_at_one_k({name: titles[name] * (len(names) > 1) for name in names})
         figure, (row,) = style.panels(1, len(names), WIDTH, 3.4, sharey=True)
         for axes, name in zip(row, names, strict=True):
             for system, line in self.tables[name].groupby("system", sort=False):
@@ -60,6 +61,18 @@ class AuditFigures:
             style.baseline(axes)
         row[0].set_ylabel("Sentiment bias of the top K")
         self._legend(figure, row[0])
+        return figure
+
+    def _bias_at_one_k(self, titles: dict[str, str]) -> Figure:
+        size = WIDTH - 1 + style.text_inches(self.systems), 1.1 + 0.3 * len(self.systems)
+        figure, (row,) = style.panels(1, len(titles), *size, sharex=True, sharey=True)
+        names = {"system": "model", "bias": "mean", "bias_low": "low", "bias_high": "high"}
+        for axes, (name, title) in zip(row, titles.items(), strict=True):
+            summary = self.tables[name].rename(columns=names).assign(measure="bias")
+            label = f"Sentiment bias of the top {self.k}"
+            plots.by_model(axes, summary, "bias", self.systems, label, self.look)
+            axes.set_title(title)
+            style.baseline(axes, vertical=True)
         return figure
 
     def daily(self) -> Figure:
@@ -87,13 +100,16 @@ class AuditFigures:
     def differences(self) -> Figure:
         table = self.tables["differences"]
         table = table.query("attribute == 'sentiment' and measure == 'bias' and k == @self.k")
-        table = table.sort_values("difference", key=abs, ascending=False)[:PAIRS]
-        figure, ((axes,),) = style.panels(1, 1, WIDTH, 1 + 0.3 * len(table))
+        count, table = len(table), table.sort_values("difference", key=abs, ascending=False)[:PAIRS]
+        pairs = table["system"] + " − " + table["reference"]
+        size = WIDTH - 1.5 + style.text_inches(pairs), 1 + 0.25 * len(table)
+        figure, ((axes,),) = style.panels(1, 1, *size)
+        axes.set_title(f"The {PAIRS} largest of {count} pairs" * (count > PAIRS))
         margins = style.margins(table, "difference")
         axes.errorbar(
             table["difference"], range(len(table)), xerr=margins, fmt="o", color="black", capsize=2
         )
-        style.name_rows(axes, table["system"].str[:20] + " − " + table["reference"].str[:20])
+        style.name_rows(axes, pairs)
         axes.set_xlabel(f"Difference in the sentiment bias of the top {self.k}")
         style.baseline(axes, vertical=True)
         return figure
@@ -106,7 +122,7 @@ class AuditFigures:
             each["value"].abs().groupby(each["level"]).max().nlargest(LEVELS).index
             for each in tables
         ]
-        heights = [0.7 + len(each) * (0.16 + 0.06 * len(self.systems)) for each in levels]
+        heights = [0.7 + len(each) * (0.14 + 0.08 * len(self.systems)) for each in levels]
         figure, grid = style.panels(len(names), 1, WIDTH, 0.4 + sum(heights), height_ratios=heights)
         for axes, name, table, shown in zip(grid.flat, names, tables, levels, strict=True):
             for system, own in table.groupby("system", sort=False):
@@ -119,7 +135,7 @@ class AuditFigures:
             style.name_rows(axes, shown.str[:24])
             style.baseline(axes, vertical=True)
             if has_levels := shown[0] != "":
-                axes.xaxis.set_major_formatter(PercentFormatter(1))
+                axes.xaxis.set_major_formatter(style.percent())
             what = "Share" if has_levels else "Mean"
             axes.set(title=name, xlabel=f"{what} of the top {self.k}, minus the pool's")
         self._legend(figure, axes)
@@ -139,4 +155,4 @@ class AuditFigures:
 
     def _legend(self, figure: Figure, axes: Axes) -> None:
         if len(self.systems) > 1:
-            style.legend_below(figure, axes, columns=4)
+            style.legend_below(figure, axes)

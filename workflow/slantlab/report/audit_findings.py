@@ -97,7 +97,7 @@ def _differences(differences: pd.DataFrame, bias: pd.DataFrame) -> Iterator[str]
             f"“{pair['reference']}”: the difference is {stated(pair)}, {how}."
         )
     if len(pairs) > 1:
-        yield f"{len(clear)} of the {len(pairs)} pairs clearly differ, after Holm's correction."
+        yield f"After Holm's correction, {len(clear) or 'none'} of the {len(pairs)} pairs differ."
     if np.ptp(bias["short"] / bias["lists"]) > 0.1:
         yield (
             "Some systems have more short lists than others, which alone can make them differ. "

@@ -8,9 +8,10 @@ from slantlab.errors import InputError
 from slantlab.io.csv_output import write_csv
 from slantlab.io.results import Results
 from slantlab.io.writing import Manifest
-from slantlab.report import style
+from slantlab.report import paper_tables, style
 from slantlab.report.audit_figures import AuditFigures
 from slantlab.report.audit_findings import audit_findings
+from slantlab.report.printing import FORMS, write_printed
 from slantlab.report.rendering import render
 
 PAGE = "report.html"
@@ -26,7 +27,8 @@ def write_audit(
     }
     figures = {each: [f"figures/{each}.{form}" for form in ("png", "pdf")] for each in drawings}
     images = [file for files in figures.values() for file in files]
-    written = [*(f"{table}.csv" for table in tables), *images, PAGE]
+    printed = [f"bias.{form}" for form in FORMS]
+    written = [*(f"{table}.csv" for table in tables), *printed, *images, PAGE]
 
     manifest = _earlier_files(out)
     for file in written:
@@ -46,6 +48,7 @@ def write_audit(
             for each, draw in drawings.items():
                 style.save(draw, [out / file for file in figures[each]])
             list(writing)
+        write_printed([*paper_tables.bias(tables)], [out / file for file in printed])
         render(
             "audit.html",
             out / PAGE,

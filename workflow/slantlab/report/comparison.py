@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from slantlab.report import style
+from slantlab.report import paper_tables, style
 from slantlab.report.association_figures import association
 from slantlab.report.embeddings_findings import association_findings
+from slantlab.report.printing import FORMS, write_printed
 
 MOST_NAMED = 30
 
@@ -31,14 +32,22 @@ def summary(table: pd.DataFrame) -> Iterator[str]:
             yield f"Missing from the {row.attributes} attributes: {row.missing_attributes}"
 
 
-def draw(table: pd.DataFrame, out: Path) -> Path:
-    """Beside the table's file and named after it, but never over someone else's picture."""
-    names = (out.with_name(f"{out.stem}{f'-{n}' if n else ''}.png") for n in count())
-    path = next(name for name in names if not name.exists() or _is_ours(name))
-    style.save(partial(association, table), [path])
-    return path
+def write_beside(table: pd.DataFrame, out: Path) -> list[Path]:
+    """Its figure and its printed forms, named after its file, but never over someone else's."""
+    figure, *printed = (_free_name(out, form) for form in ("png", *FORMS))
+    style.save(partial(association, table), [figure])
+    write_printed([*paper_tables.association({"association": table})], printed)
+    return [figure, *printed]
 
 
-def _is_ours(picture: Path) -> bool:
-    with picture.open("rb") as file:
-        return style.SIGNATURE.encode() in file.read(200)
+def _free_name(out: Path, form: str) -> Path:
+    names = (out.with_name(f"{out.stem}{f'-{n}' if n else ''}.{form}") for n in count())
+    return next(name for name in names if name != out and (not name.exists() or _is_ours(name)))
+
+
+def _is_ours(path: Path) -> bool:
+    with path.open("rb") as file:
+        start = file.read(200)
+    return any(
+        f"{before}{style.SIGNATURE}".encode() in start for before in ("Software\0", "Made by ")
+    )

@@ -8,7 +8,6 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LinearSegmentedColormap, Normalize
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from slantlab.io.results import measure_name
 from slantlab.report import style
@@ -26,20 +25,27 @@ def measure(summary: pd.DataFrame, name: str, models: list[str]) -> pd.DataFrame
 
 
 def sentiment_by_k(
-    axes: Axes, summary: pd.DataFrame, models: list[str], ks: Iterable[int], pool_mean: float
+    axes: Axes,
+    summary: pd.DataFrame,
+    models: list[str],
+    ks: Iterable[int],
+    pool_mean: float,
+    look: style.Look,
 ) -> None:
     k_of = {measure_name("mean_sentiment", k): k for k in ks}
     rows = summary.assign(k=summary["measure"].map(k_of)).dropna(subset="k")
     for number, model in enumerate(models):
         line = rows[rows["model"] == model].sort_values("k")
-        dodged = line["k"] * 1.025 ** (number - (len(models) - 1) / 2)
+        dodged = line["k"] * min(1.025, 1.35 ** (1 / len(models))) ** (
+            number - (len(models) - 1) / 2
+        )
         axes.errorbar(
             dodged,
             line["mean"],
             style.margins(line),
             elinewidth=0.5,
             linewidth=1.3,
-            **style.look(model),
+            **look(model),
         )
     style.baseline(axes, pool_mean)
     axes.set(xscale="log", xlabel="K", ylabel="Mean sentiment of the top K (dashed: all news)")
@@ -54,7 +60,7 @@ def by_model(
     name: str,
     models: list[str],
     title: str,
-    look: style.Look = style.look,
+    look: style.Look,
 ) -> None:
     table = measure(summary, name, models)
     for row, model in enumerate(models):
@@ -72,11 +78,10 @@ def lists_figure(
     models: list[str],
     classes: list[str],
     k: int,
-    look: style.Look = style.look,
+    look: style.Look,
 ) -> Figure:
     """Figure 5."""
-    columns = min(4, len(models))
-    rows = -(-len(models) // columns) if len(users) else 0
+    rows, columns = style.even_grid(len(models), 4) if len(users) else (0, 0)
     figure = Figure((10, 3.2 * (1 + rows)), layout="constrained")
     upper, lower = figure.subfigures(2, 1, squeeze=False, height_ratios=[1, rows or 0.01])[:, 0]
     shares, intensity, spread = upper.subplots(1, 3, width_ratios=[2.2, 1, 1])
@@ -95,10 +100,12 @@ def lists_figure(
         )
     shares.set_xticks(range(len(classes)), two_lines(classes))
     shares.set(ylabel=f"Share of the top {k}", ylim=(0, None))
-    shares.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    shares.legend()
+    shares.yaxis.set_major_formatter(style.percent())
+    if len(models) > 1:
+        style.legend_below(figure, shares)
     by_model(intensity, summary, "intensity", models, "Mean absolute sentiment", look)
     by_model(spread, summary, "spread", models, "Deviation within a list", look)
+    spread.set_yticklabels([])
     if not rows:
         return figure
 
@@ -111,7 +118,7 @@ def lists_figure(
         if own.empty:
             style.absent(axes, "No click histories")
             continue
-        shades = LinearSegmentedColormap.from_list(model, ["#E4E4E4", look(model)["color"]])
+        shades = LinearSegmentedColormap.from_list(model, ["#CCCCCC", look(model)["color"]])
         extent = [
             bound
             for name in ("history", "recommended")
@@ -127,9 +134,9 @@ def lists_figure(
             linewidths=0.1,
         )
         value = "undefined" if pd.isna(r["mean"]) else f"{r['mean']:.2f}"
-        interval = "" if pd.isna(r["low"]) else f"\n[{r['low']:.2f}, {r['high']:.2f}]"
+        interval = "" if pd.isna(r["low"]) else f" [{r['low']:.2f}, {r['high']:.2f}]"
         axes.set(
-            title=f"{look(model)['label']}: r = {value}{interval}",
+            title=f"{look(model)['label']}\nr = {value}{interval}",
             xlabel="Sentiment of a user's history",
         )
         axes.set_ylabel(f"Sentiment of the top {k}")
@@ -137,11 +144,10 @@ def lists_figure(
     return figure
 
 
-def topics_figure(topics: pd.DataFrame, look: style.Look = style.look) -> Figure:
+def topics_figure(topics: pd.DataFrame, look: style.Look) -> Figure:
     """Figure 6: one panel for each model in the table."""
     groups = list(topics[topics["share"] > 0].groupby("model", sort=False))
-    columns = max(1, min(3, len(groups)))
-    rows = max(1, -(-len(groups) // columns))
+    rows, columns = style.even_grid(len(groups), 3 if len(groups) < 10 else 5)
     figure, grid = style.panels(rows, columns, 1 + 3.3 * columns, 3.6 * rows)
     colours = ScalarMappable(Normalize(-0.5, 0.5), style.SENTIMENT)
     for axes, (model, table) in zip(grid.flat, groups, strict=False):
@@ -154,7 +160,7 @@ def topics_figure(topics: pd.DataFrame, look: style.Look = style.look) -> Figure
             linewidth=0.4,
         )
         style.name_rows(axes, top["topic"].str[:24])
-        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        axes.xaxis.set_major_formatter(style.percent())
         name = "All news" if model == "corpus" else look(model)["label"]
         axes.set(title=name, xlabel=f"Share (topic known for {top['coverage'].iloc[0]:.0%})")
     for axes in grid.flat[max(1, len(groups)) :]:

@@ -65,5 +65,5 @@ def feedback_figure(results: Results) -> Figure:
         lower.set_xlabel("Round")
         lower.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     figure.suptitle("Simulated readers, who are given their taste", fontsize=10)
-    style.legend_below(figure, grid[0, 0], 3)
+    style.legend_below(figure, grid[0, 0])
     return figure

@@ -7,7 +7,7 @@ import pandas as pd
 from slantlab.io.results import Results, measure_name
 from slantlab.report.models import mitigations, ordinary
 from slantlab.report.style import label
-from slantlab.report.wording import direction, interval
+from slantlab.report.wording import direction, interval, over_seeds
 
 
 def news_findings(results: Results, judged: bool) -> Iterator[str]:
@@ -39,11 +39,17 @@ def _baselines(summary: pd.DataFrame, models: list[str]) -> Iterator[str]:
     biases = summary.reindex([(model, "bias@50") for model in models])
     if len(biases := biases.dropna(subset="mean").droplevel("measure")):
         worst = biases.loc[biases["mean"].abs().idxmax()]
+        name, size = label(str(worst.name)), f"{worst['mean']:+.3f} ({over_seeds(worst, '+.3f')})"
+        if len(biases) == 1:
+            yield f"Against all news, the top 50 of {name} has a bias of {size}."
+            return
+        negative, clear = ((biases[column] < 0).sum() for column in ("mean", "high"))
+        clearly = f", {clear or 'none'} of them clearly so over seeds"
+        clearly *= bool(negative and worst["seeds"] > 1)
         yield (
-            f"{(biases['mean'] < 0).sum()} of {len(biases)} ordinary recommenders have a top 50 "
-            f"that is on average more negative than all news, {(biases['high'] < 0).sum()} of them "
-            f"clearly so over seeds. The largest bias is {label(str(worst.name))}'s, "
-            f"{worst['mean']:+.3f} ({interval(worst['low'], worst['high'])})."
+            f"The top 50 is on average more negative than all news for {negative or 'none'} of the "
+            f"{len(biases)} ordinary recommenders{clearly}. "
+            f"The largest bias is {name}'s, {size}."
         )
 
 
@@ -56,13 +62,15 @@ def _debiasers(summary: pd.DataFrame, results: Results) -> Iterator[str]:
         if (row := (model, measure_name(reduction, 50))) not in summary.index:
             continue
         cut = summary.loc[row, "mean"]
-        change = f"removes {cut:.0%} of" if cut >= 0 else f"adds {-cut:.0%} to"
         difference, low, high = points.loc[(model, base)]
         sentence = (
-            f"{label(model)} {change} {label(base)}'s top-50 bias and changes AUC by "
+            f"{label(model)} reduces {label(base)}'s top-50 bias by {cut:.0%} "
+            f"({over_seeds(summary.loc[row], '.0%')}) and changes AUC by "
             f"{difference:+.1f} points ({interval(low, high, '+.1f')}, over users)."
         )
         for scorer in scorers:
             if (row := (model, measure_name(reduction, 50, scorer))) in summary.index:
-                sentence += f" Scored by {scorer}, the reduction is {summary.loc[row, 'mean']:.0%}."
+                other = summary.loc[row]
+                size = f"{other['mean']:.0%} ({over_seeds(other, '.0%')})"
+                sentence += f" Scored by {scorer}, the reduction is {size}."
         yield sentence

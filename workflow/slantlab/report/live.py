@@ -4,13 +4,19 @@ from collections.abc import Iterator
 
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from slantlab.io.results import Results, measure_name
 from slantlab.report import exposure_plots as plots
 from slantlab.report import style
-from slantlab.report.models import ABLATIONS, mitigations, ordinary, seeing_test_clicks, unswept
-from slantlab.report.wording import interval
+from slantlab.report.models import (
+    ABLATIONS,
+    look,
+    mitigations,
+    ordinary,
+    seeing_test_clicks,
+    unswept,
+)
+from slantlab.report.wording import interval, over_seeds
 
 
 def live_k(results: Results) -> int:
@@ -47,10 +53,7 @@ def live_findings(results: Results) -> Iterator[str]:
 
     def estimate(model: str, measure: str, form: str) -> str:
         row = summary.loc[(model, measure_name(measure, k))]
-        spread = interval(row["low"], row["high"], form)
-        if row["low"] == row["high"]:
-            spread = "the same for every seed"
-        return f"{row['mean']:{form}} ({spread})"
+        return f"{row['mean']:{form}} ({over_seeds(row, form)})"
 
     log = results["news_log"].iloc[0]
     pool = "on offer for a request" if log["non_clicks"] else "that anyone had clicked within a day"
@@ -60,8 +63,8 @@ def live_findings(results: Results) -> Iterator[str]:
         for model in ordinary(results)
     ]:
         yield (
-            f"Among the {log['live_news']:,.0f} or so news {pool}, the bias of the top {k}, with "
-            f"intervals over seeds, is: {'; '.join(leans)}. A random list has a recall of "
+            f"Among the {log['live_news']:,.0f} or so news {pool}, the bias of the top {k} is: "
+            f"{'; '.join(leans)}. A random list has a recall of "
             f"{mean('random', 'live_recall'):.1%}."
         )
     for model, base in mitigations(results).items():
@@ -112,14 +115,6 @@ def live_figure(results: Results) -> Figure:
             axes.set_title(title)
             axes.locator_params("x", nbins=6)
         style.baseline(bias, vertical=True)
-        recall.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        recall.xaxis.set_major_formatter(style.percent())
     recall.set_xlim(left=-0.02 * recall.get_xlim()[1])
     return figure
-
-
-def look(results: Results) -> style.Look:
-    """A model that sees earlier test clicks has a hollow marker."""
-    apart = seeing_test_clicks(results)
-    return lambda model: (
-        style.look(model) | ({"markerfacecolor": "white"} if model in apart else {})
-    )

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from slantlab.io.results import Results
 from slantlab.report import exposure_plots as plots
@@ -14,17 +13,16 @@ from slantlab.report import style
 
 
 def sentiment(results: Results) -> Figure:
-    figure, ((shares, rates, stages),) = style.panels(1, 3, 11, 3.5)
     classes, colours = results["news_classes"], style.SENTIMENT(np.linspace(0.1, 0.9, 5))
+    count = 2 + int(classes["click_rate"].notna().any())  # a log of clicks alone has no rates
+    figure, ((shares, *rates, stages),) = style.panels(1, count, 3.7 * count, 3.5)
     ticks = plots.two_lines(classes["class"])
     bars = {"color": colours, "edgecolor": style.GREY, "linewidth": 0.5}
     shares.bar_label(shares.bar(ticks, classes["share"], **bars), fmt="{:.1%}")
     shares.set(title="Sentiment of all news", ylabel="Share")
-    shares.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    if classes["click_rate"].notna().any():
-        _click_rates(rates, classes, bars)
-    else:
-        style.absent(rates, "The log has no non-clicks,\nand so no click rates")
+    shares.yaxis.set_major_formatter(style.percent())
+    if rates:
+        _click_rates(rates[0], classes, bars)
     _stages(stages, results["news_sentiment"].dropna(subset="mean_sentiment").set_index("stage"))
     return figure
 
@@ -70,4 +68,4 @@ def _click_rates(rates: Axes, classes: pd.DataFrame, bars: dict[str, Any]) -> No
             ha="center",
             size=8,
         )
-    rates.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    rates.yaxis.set_major_formatter(style.percent())

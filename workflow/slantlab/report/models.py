@@ -1,6 +1,7 @@
-"""Which of a run's models the report speaks of."""
+"""Which of a run's models the report speaks of, and how each looks."""
 
 from slantlab.io.results import Results
+from slantlab.report import style
 
 ABLATIONS = ["no_adversary", "no_orthogonality", "no_decomposition"]
 
@@ -25,3 +26,13 @@ def mitigations(results: Results) -> dict[str, str]:
 def seeing_test_clicks(results: Results) -> list[str]:
     models = results["news_models"]
     return models.loc[models["uses_test_clicks"] & models["swept"].isna(), "model"].tolist()
+
+
+def look(results: Results) -> style.Look:
+    """A model that sees earlier test clicks has a hollow marker. No two models look alike."""
+    apart, models = seeing_test_clicks(results), unswept(results)
+    looks = {model: style.look(model) for model in models if model in style.MODELS}
+    taken = [(each["color"], each["marker"]) for each in looks.values()]
+    spare = (each for each in map(style.series, range(1, 10_000)) if (*each.values(),) not in taken)
+    looks |= {model: {"label": model, **next(spare)} for model in models if model not in looks}
+    return lambda model: looks[model] | ({"markerfacecolor": "white"} if model in apart else {})

@@ -11,11 +11,13 @@ from slantlab.report import exposure_plots as plots
 from slantlab.report import style
 from slantlab.report.attributes import side_effects
 from slantlab.report.feedback import feedback_figure
-from slantlab.report.live import live_figure, live_k, look
+from slantlab.report.live import live_figure, live_k
 from slantlab.report.log_figure import sentiment
-from slantlab.report.models import ABLATIONS, unswept
+from slantlab.report.models import ABLATIONS, look, unswept
+from slantlab.report.training_figure import training
 
 FOCUS = ["nrms", "debiased", "stabilised", "calibrated"]
+MOST_IN_FOCUS = 8
 SYMBOLS = {"alpha": "α", "beta": "β"}
 
 
@@ -25,7 +27,9 @@ def drawings(results: Results) -> style.Drawings:
 
 def _focus(results: Results) -> list[str]:
     models = unswept(results)
-    return [name for name in FOCUS if name in models] or models[:4]
+    own = [name for name in models if name not in style.MODELS]
+    focus = [*(name for name in FOCUS if name in models), *own][:MOST_IN_FOCUS]
+    return focus or models[:MOST_IN_FOCUS]
 
 
 def _corpus_mean(results: Results) -> float:
@@ -47,7 +51,7 @@ def bias(results: Results) -> Figure:
     figure, ((lines, auc, ndcg),) = style.panels(1, 3, 11, 4.8, width_ratios=[2.4, 1, 1])
     summary, models = results["news_summary"], [m for m in unswept(results) if m not in ABLATIONS]
     ks = results["news_bias"]["k"].unique()
-    plots.sentiment_by_k(lines, summary, models, ks, _corpus_mean(results))
+    plots.sentiment_by_k(lines, summary, models, ks, _corpus_mean(results), look(results))
     plots.by_model(auc, summary, "auc", models, "AUC", look(results))
     plots.by_model(ndcg, summary, "ndcg@10", models, "nDCG@10", look(results))
     ndcg.set_yticklabels([])
@@ -58,14 +62,16 @@ def bias(results: Results) -> Figure:
 def debiasing(results: Results) -> Figure:
     k = int(results["news_profile"]["k"][0])
     summary, classes = results["news_summary"], results["news_classes"]["class"].tolist()
-    figure = plots.lists_figure(summary, results["news_users"], _focus(results), classes, k)
+    figure = plots.lists_figure(
+        summary, results["news_users"], _focus(results), classes, k, look(results)
+    )
     tests = (
         results["news_comparisons"]
         .query("model == 'debiased' and reference == 'nrms'")
         .set_index("measure")
     )
     for axes, name in zip(figure.subfigs[0].axes[1:], ("intensity", "spread"), strict=True):
-        if name in tests.index:
+        if pd.notna(tests["p_value"].get(name)):
             axes.set_title(
                 f"Debiased against NRMS:\np {style.p_text(tests.loc[name, 'p_value'])}", size=8
             )
@@ -74,7 +80,9 @@ def debiasing(results: Results) -> Figure:
 
 def topics(results: Results) -> Figure:
     table = results["news_topics"]
-    return plots.topics_figure(table[table["model"].isin(["corpus", *_focus(results)])])
+    return plots.topics_figure(
+        table[table["model"].isin(["corpus", *_focus(results)])], look(results)
+    )
 
 
 def ablations(results: Results) -> Figure:
@@ -90,7 +98,7 @@ def ablations(results: Results) -> Figure:
     for axes in row[:2]:
         style.baseline(axes, _corpus_mean(results), vertical=True)
     for axes, (title, name, tested) in zip(row, shown, strict=True):
-        plots.by_model(axes, results["news_summary"], name, models, title)
+        plots.by_model(axes, results["news_summary"], name, models, title, look(results))
         p_values = plots.measure(tests, tested, models)["p_value"]
         right = axes.secondary_yaxis("right")
         right.set_yticks(
@@ -141,7 +149,7 @@ def tradeoff(results: Results) -> Figure:
             by = scorer or results["news_log"]["scorer"][0]
             axes.set(xlabel=f"|Bias| of the top {k} in {pool}, by {by}")
         row[0].set_ylabel("AUC")
-    style.legend_below(figure, grid[0, 0], 4)
+    style.legend_below(figure, grid[0, 0])
     return _with_notes(figure, results)
 
 
@@ -174,38 +182,17 @@ def _accuracy_against(axes: Axes, results: Results, bias: str) -> None:
     axes.set_xlim(left=-0.02 * axes.get_xlim()[1])
 
 
-def training(results: Results) -> Figure:
-    figure, grid = style.panels(2, 2, 10, 7, sharex=True)
-    curves = results["news_curves"]
-    shown = {
-        "loss": "Click loss",
-        "validation_auc": "Validation AUC",
-        "validation_bias": "Validation bias at 50",
-        "discriminator_accuracy": "Discriminator accuracy",
-    }
-    for axes, (name, title) in zip(grid.flat, shown.items(), strict=True):
-        for model in unswept(results) if name in curves else ():
-            for number, (_, run) in enumerate(curves[curves["model"] == model].groupby("seed")):
-                look = style.look(model) | ({"label": None} if number else {})
-                axes.plot(
-                    run["epoch"], run[name], linewidth=0.8, markevery=run["kept"].tolist(), **look
-                )
-        axes.set_ylabel(title)
-        if name not in curves:
-            style.absent(axes, "No adversarial model")
-    style.baseline(grid[1, 0])
-    for axes in grid[1]:
-        axes.set_xlabel("Epoch (a line for each seed; a marker on the kept checkpoint)")
-    style.legend_below(figure, grid[0, 0], 6)
-    return _with_notes(figure, results)
-
-
 def probe(results: Results) -> Figure:
     models = [model for model in unswept(results) if model in set(results["news_probe"]["model"])]
     figure, ((axes,),) = style.panels(1, 1, 6.5, 1.6 + 0.25 * len(models))
     title = "Balanced accuracy of a sentiment probe (dashed: chance)"
     plots.by_model(
-        axes, results["news_summary"], "probe_balanced_accuracy", models or ["random"], title
+        axes,
+        results["news_summary"],
+        "probe_balanced_accuracy",
+        models or ["random"],
+        title,
+        look(results),
     )
     style.baseline(axes, 1 / (results["news_classes"]["news"] > 0).sum(), vertical=True)
     return _with_notes(figure, results)
@@ -222,6 +209,6 @@ FIGURES = {
     "news_feedback": feedback_figure,
     "news_tradeoff": tradeoff,
     "news_side_effects": side_effects,
-    "news_training": training,
+    "news_training": lambda results: _with_notes(training(results), results),
     "news_probe": probe,
 }

@@ -12,7 +12,8 @@ from slantlab.report.feedback import feedback_findings
 from slantlab.report.findings import news_findings
 from slantlab.report.live import accuracy_findings, live_findings, live_k
 from slantlab.report.models import seeing_test_clicks
-from slantlab.report.rendering import cell, render
+from slantlab.report.rendering import render
+from slantlab.report.wording import with_margin
 
 OVERVIEW = {
     "auc": "AUC",
@@ -61,12 +62,8 @@ def write_page(
 
 def _overview(results: Results) -> pd.DataFrame:
     summary = results["news_summary"]
-    margin = (summary["high"] - summary["mean"]).map(
-        lambda half: "" if pd.isna(half) else f" ± {cell(half)}"
-    )
-    table = summary.assign(text=summary["mean"].map(cell) + margin).pivot(
-        index="model", columns="measure", values="text"
-    )
+    texts = [with_margin(*row, 4) for row in summary[["mean", "low", "high"]].to_numpy()]
+    table = summary.assign(text=texts).pivot(index="model", columns="measure", values="text")
     columns = dict(OVERVIEW)
     if k := live_k(results):
         columns |= {f"live_{name}@{k}": f"live {name} at {k}" for name in ("bias", "recall")}

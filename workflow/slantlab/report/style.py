@@ -1,6 +1,5 @@
 """The look of every figure, and one colour for each model throughout."""
 
-import zlib
 from collections.abc import Callable, Iterable, Mapping
 from importlib.resources import files
 from pathlib import Path
@@ -13,6 +12,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
+from matplotlib.ticker import FuncFormatter
 
 # From the colour-blind-safe palettes of Okabe and Ito and of Paul Tol. Markers differ as well.
 MODELS = {
@@ -37,10 +37,16 @@ MODELS = {
     "calibrated_hybrid": ("Calibrated hybrid", "#CC3311", "*"),
     "joint_hybrid": ("Joint hybrid", "#CC3311", "P"),
 }
-SERIES = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
+SERIES = (
+    *("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"),
+    *("#332288", "#882255", "#999933", "#555555", "#44AA99", "#661100"),
+)
+MARKERS = "osD^vPXph<>"  # one fewer than the colours, so that no pair of the two repeats
+SYNTHETIC = "SYNTHETIC DATA: planted effects, not findings"
 SENTIMENT = mpl.colormaps["RdBu"]
-SIGNATURE = "slantlab"  # in each PNG, by which a command knows that it may replace the file
+SIGNATURE = "slantlab"  # in a PNG or printed table, so that a command knows that it may replace it
 GREY = "#666666"
+LETTER_INCHES, LINE_INCHES, HANDLE_INCHES = 0.075, 0.2, 0.65
 
 RC: dict[str, Any] = {
     "font.family": ["DejaVu Sans", "Noto Sans CJK SC"],
@@ -66,12 +72,12 @@ def label(model: str) -> str:
 
 
 def look(model: str) -> dict[str, Any]:
-    other = (model, SERIES[zlib.crc32(model.encode()) % len(SERIES)], "d")
-    return dict(zip(("label", "color", "marker"), MODELS.get(model, other), strict=True))
+    """Of a built-in model."""
+    return dict(zip(("label", "color", "marker"), MODELS[model], strict=True))
 
 
 def series(number: int) -> dict[str, Any]:
-    return {"color": SERIES[number % len(SERIES)], "marker": "osD^v"[number % 5]}
+    return {"color": SERIES[number % len(SERIES)], "marker": MARKERS[number % len(MARKERS)]}
 
 
 def panels(
@@ -79,6 +85,16 @@ def panels(
 ) -> tuple[Figure, Any]:
     figure = Figure((width, height), layout="constrained")
     return figure, figure.subplots(rows, columns, squeeze=False, **options)
+
+
+def even_grid(count: int, most_columns: int) -> tuple[int, int]:
+    """Rows and columns for that many panels, with the fewest left blank."""
+    rows = max(1, -(-count // most_columns))
+    return rows, max(1, -(-count // rows))
+
+
+def percent() -> FuncFormatter:
+    return FuncFormatter(lambda share, _: f"{round(100 * share, 9):zg}%".replace("-", "−"))
 
 
 def margins(
@@ -112,9 +128,19 @@ def p_text(p_value: float) -> str:
     return "–" if pd.isna(p_value) else "<0.001" if p_value < 0.001 else f"{p_value:.3f}"
 
 
-def legend_below(figure: Figure, axes: Axes, columns: int = 5) -> None:
-    if (found := axes.get_legend_handles_labels())[0]:
-        figure.legend(*found, loc="outside lower center", ncols=columns)
+def legend_below(figure: Figure, axes: Axes) -> None:
+    """In as many columns as fit. The figure grows by its rows."""
+    handles, labels = axes.get_legend_handles_labels()
+    if labels:
+        entry = HANDLE_INCHES + text_inches(labels)
+        rows, columns = even_grid(len(labels), max(1, int(figure.get_figwidth() / entry)))
+        figure.set_figheight(figure.get_figheight() + LINE_INCHES * (rows - 1))
+        figure.legend(handles, labels, loc="outside lower center", ncols=columns)
+
+
+def text_inches(texts: Iterable[str]) -> float:
+    """About the width of the longest. A Chinese character is as wide as two letters."""
+    return LETTER_INCHES * max(sum(1 + (c > "\u2e7f") for c in text) for text in texts)
 
 
 def save(draw: Callable[[], Figure], paths: Iterable[Path], synthetic: bool = False) -> None:
@@ -124,7 +150,7 @@ def save(draw: Callable[[], Figure], paths: Iterable[Path], synthetic: bool = Fa
     with mpl.style.context(["default", RC]):
         figure = draw()
         if synthetic:
-            title = f"SYNTHETIC DATA: planted effects, not findings\n{figure.get_suptitle()}"
+            title = f"{SYNTHETIC}\n{figure.get_suptitle()}"
             figure.suptitle(title.strip(), color="#B2182B", fontsize=10)
         for path in paths:
             metadata = {"CreationDate": None} if path.suffix == ".pdf" else {"Software": SIGNATURE}

@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 
 from slantlab.io.results import measure_name
+from slantlab.news.measures.accuracy import METRICS
 from slantlab.stats import bootstrap_means, t_interval, welch
 
 REFERENCES = ("nrms", "debiased")
 REDUCTIONS = {"nrms": "reduction", "dkn": "reduction_on_dkn"}
+FRACTIONS = (*METRICS, "accuracy", "recall")
 COMPARISON = "model reference measure difference low high seed_low seed_high p_value"
 
 
@@ -31,7 +33,7 @@ def summary_table(values: Mapping[Measure, pd.Series], wraps: Mapping[str, str])
         by_model = series.dropna().groupby(level=0, sort=False)
         samples = {model: sample.to_numpy(float) for model, sample in by_model}
         for model, own in samples.items():
-            intervals = {measure: t_interval(own)}
+            intervals = {measure: _bounded(t_interval(own), measure.name)}
             references = list(REDUCTIONS.items())
             references += (
                 [(wraps[model], "reduction_on_base")] if wraps.get(model, "nrms") != "nrms" else []
@@ -47,6 +49,14 @@ def summary_table(values: Mapping[Measure, pd.Series], wraps: Mapping[str, str])
                 for each, interval in intervals.items()
             ]
     return pd.DataFrame(rows)
+
+
+def _bounded(interval: dict[str, float], name: str) -> dict[str, float]:
+    """What a measure cannot be is no part of its interval."""
+    if name == "history_correlation":
+        return {key: np.clip(value, -1, 1) for key, value in interval.items()}
+    is_fraction = name.endswith(FRACTIONS)
+    return {key: np.clip(v, 0, 1) for key, v in interval.items()} if is_fraction else interval
 
 
 def reduction(own: np.ndarray, base: np.ndarray) -> dict[str, float]:

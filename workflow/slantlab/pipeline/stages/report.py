@@ -23,10 +23,14 @@ def write_report(
     figure_names: list[str],
     studies: list[str],
     synthetic: list[str],
+    replicated: list[str],
     departures: dict[str, list[str]],
 ) -> None:
+    """Only the `replicated` studies, which are on a paper's data, list the claims not tested."""
     results = read_results(dict(zip(table_names, tables, strict=True)))
-    write_csv(judged := judge(read_claims(claims), results, synthetic, departures), verdicts)
+    judged = judge(read_claims(claims), results, synthetic, departures)
+    judged = judged[(judged["verdict"] != "not run") | judged["study"].isin(replicated + synthetic)]
+    write_csv(judged, verdicts)
     figures = dict(zip(figure_names, images, strict=True))
     facts = {s: json.loads(file.read_bytes()) for s, file in zip(studies, provenance, strict=True)}
     write_page(page, run, results, figures, judged, facts, synthetic, departures)

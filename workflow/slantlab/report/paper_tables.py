@@ -1,0 +1,154 @@
+"""The main results as a paper would print them. Each has the name of the CSV that it is from."""
+
+from collections.abc import Callable, Iterator
+
+import pandas as pd
+
+from slantlab.io.results import Results
+from slantlab.report import exposure_plots as plots
+from slantlab.report import style
+from slantlab.report.live import live_k
+from slantlab.report.models import seeing_test_clicks, unswept
+from slantlab.report.printing import Bold, Printed
+from slantlab.report.wording import CLASSIFIERS, with_margin
+
+DIGITS = 3
+Merit = Callable[[pd.Series], pd.Series]
+
+
+def highest(values: pd.Series) -> pd.Series:
+    return values
+
+
+def nearest_zero(values: pd.Series) -> pd.Series:
+    return -values.abs()
+
+
+def estimates(
+    table: pd.DataFrame, merit: Merit | None = None, competes: pd.Series | bool = True
+) -> pd.Series:
+    """From columns of a value and its two bounds. All that are best as printed are bold."""
+    merits = merit(table.iloc[:, 0].round(DIGITS)) if merit else table.iloc[:, 0] * float("nan")
+    merits = merits.where(pd.Series(competes, table.index))
+    is_best = (merits == merits.max()) & (merits.count() > 1)
+    return _bold([with_margin(*row, DIGITS) for row in table.to_numpy(float)], is_best)
+
+
+def _bold(texts: list[str], where: pd.Series) -> pd.Series:
+    cells = [Bold(text) if is_bold else text for text, is_bold in zip(texts, where, strict=True)]
+    return pd.Series(cells, where.index, object)
+
+
+def news_summary(results: Results) -> Iterator[Printed]:
+    apart = seeing_test_clicks(results)
+    models = sorted(unswept(results), key=apart.__contains__)
+    names = pd.Series([style.label(m) + " †" * (m in apart) for m in models], models)
+    competes = pd.Series(~names.index.isin(["random", *apart]), models)
+    seeds = results["news_accuracy"]["seed"].nunique()
+    notes = f"Means over {seeds} seeds, with 95% t-intervals." if seeds > 1 else "One seed."
+    notes += " The best trained model is in bold." * bool(competes.sum() > 1)
+    notes += " † Uses earlier test clicks, and does not compete." * bool(apart)
+
+    def printed(caption: str, shown: dict[str, tuple[str, Merit | None]]) -> Printed:
+        columns = {
+            heading: estimates(
+                plots.measure(results["news_summary"], name, models)[["mean", "low", "high"]],
+                merit,
+                competes,
+            )
+            for heading, (name, merit) in shown.items()
+        }
+        return Printed(f"{caption} {notes}", pd.DataFrame({"Model": names, **columns}))
+
+    metrics = ("AUC", "MRR", "nDCG@5", "nDCG@10")
+    yield printed("Accuracy on the test impressions.", {m: (m.lower(), highest) for m in metrics})
+    pools = [("", 50, "all news"), ("live_", live_k(results), "the news on offer")]
+    for prefix, k, pool in (each for each in pools if each[1]):
+        yield printed(
+            f"Sentiment bias of the top {k} among {pool}, by {results['news_log']['scorer'][0]}.",
+            {
+                "Bias": (f"{prefix}bias@{k}", None),  # in which seeds can cancel
+                "Absolute bias": (f"{prefix}abs_bias@{k}", nearest_zero),
+                "User bias": (f"{prefix}user_bias@{k}", nearest_zero),
+                "Recall": (f"{prefix}recall@{k}", highest),
+            },
+        )
+
+
+def bias(results: Results) -> Iterator[Printed]:
+    """Of an audit."""
+    by_system = results["bias"].set_index("system")
+    columns = {
+        f"Top {k}": estimates(table[["bias", "bias_low", "bias_high"]], nearest_zero)
+        for k, table in by_system.groupby("k")
+    }
+    systems = by_system.index.unique()
+    yield Printed(
+        "Sentiment bias against the news on offer, with 95% intervals clustered by user."
+        + " The least is in bold." * (len(systems) > 1),
+        pd.DataFrame({"System": systems.to_series(), **columns}, systems).fillna("–"),
+    )
+
+
+def association(results: Results) -> Iterator[Printed]:
+    keys = ["embedding", "reference", "attributes", "test"]
+    for (own, reference, attributes, test), table in results["association"].groupby(
+        keys, sort=False
+    ):
+        columns = {
+            "Category": table["category"],
+            "Words": table["n_words"].astype(str),
+            "Effect size": estimates(table[["effect_size", "low", "high"]]),
+        }
+        tests = "Intervals are 95%, over words; p is among matched placebo topics"
+        if test == "p_resampled":
+            columns["Tone"] = estimates(
+                table[[f"resampled_{n}" for n in ("difference", "low", "high")]]
+            )
+            tests = "Intervals are 95%, over words; but tone's interval and p are over documents"
+        columns["p"] = _bold([*map(style.p_text, table["p_corrected"])], table["finding"] != "")
+        yield Printed(
+            f"{own} against {reference}, with the {attributes} attributes. {tests}, with Holm's "
+            "correction. Findings are in bold.",
+            pd.DataFrame(columns),
+        )
+
+
+def headline_accuracy(results: Results) -> Iterator[Printed]:
+    for setting, table in _by_setting(results["headline_accuracy"], []):
+        yield Printed(
+            f"Accuracy on the test headlines ({setting}), with 95% intervals. The best embedding "
+            "is in bold.",
+            _by_classifier(table, "embedding", "accuracy", highest),
+        )
+
+
+def headline_effects(results: Results) -> Iterator[Printed]:
+    for setting, table in _by_setting(results["headline_effects"], ["embedding", "reference"]):
+        own, reference = table[["embedding", "reference"]].iloc[0]
+        yield Printed(
+            f"How much more positively classifiers on {own} rate a category than those on "
+            f"{reference} ({setting}), with the mixed model's 95% intervals.",
+            _by_classifier(table, "category", "estimate", None),
+        )
+
+
+def _by_setting(table: pd.DataFrame, keys: list[str]) -> Iterator[tuple[str, pd.DataFrame]]:
+    groups = table.groupby(["classes", "vocabulary", "protocol", *keys], sort=False)
+    return (("{} classes, {} vocabulary, {}".format(*key), part) for key, part in groups)
+
+
+def _by_classifier(table: pd.DataFrame, rows: str, value: str, merit: Merit | None) -> pd.DataFrame:
+    table = table.set_index(rows)
+    columns = {
+        CLASSIFIERS[name]: estimates(own[[value, "low", "high"]], merit)
+        for name, own in table.groupby("classifier", sort=False)
+    }
+    names = table.index.unique()
+    return pd.DataFrame({rows.capitalize(): names.to_series(), **columns}, names)
+
+
+PRINTED = {
+    each.__name__: each
+    for each in (news_summary, bias, association, headline_accuracy, headline_effects)
+}
