@@ -2,6 +2,7 @@
 
 import csv
 import json
+import zipfile
 from pathlib import Path
 
 import pandas as pd
@@ -74,6 +75,20 @@ def test_a_header_may_repeat_but_not_reorder():
     Path("news.tsv").write_text(text.replace("Title\tab", "ab\tTitle"))
     with pytest.raises(InputError, match=r"line 1: MIND's columns are news_id.* in that order"):
         read_news([Path("news.tsv")])
+
+
+def test_r_s_header_is_no_news_and_its_backslashes_are_refused():
+    assert len(read_news([save(news(), "news.tsv", [f"V{n}" for n in range(1, 9)])])) == 4
+    save(news(), "news.tsv", quoting=csv.QUOTE_ALL, doublequote=False, escapechar="\\")
+    with pytest.raises(InputError, match="escaped with backslashes"):
+        read_news([Path("news.tsv")])
+
+
+def test_a_leaderboard_zip_may_hold_other_files():
+    with zipfile.ZipFile("p.zip", "w") as archive:
+        archive.writestr("README.md", "Ours")
+        archive.writestr("prediction.txt", "0 [1,2,3]\n1 [2,1,3]")
+    assert slantlab.score("p.zip", save(BEHAVIORS, "behaviors.tsv"))["value"][0] == 0.75
 
 
 def splits_of(*folders):

@@ -54,7 +54,7 @@ def bold(table):
 def test_the_best_model_is_a_trained_one_that_saw_no_test_clicks():
     models = ["random", "hybrid", "nrms", "mine", "swept"]
     means = {
-        "auc": [0.5, 0.7, 0.6004, 0.5996, 0.9],
+        "auc": [0.5, 0.7, 0.6125, 0.6131, 0.9],
         "mrr": [0.1, 0.4, 0.2, 0.3, 0.9],
         "bias@50": [0, 0, 0.001, -0.1, 0],
         "abs_bias@50": [0, 0, 0.2, 0.1, 0],

@@ -62,6 +62,11 @@ SAVED = {
     ),
     "after a cover sheet": lambda: workbook([["About"]], [HEADER, *ROWS], name="T.XLSX"),
     "beside a hidden copy": lambda: workbook([HEADER, *ROWS], [HEADER], edit=hide_the_second),
+    "beside an empty box": lambda: workbook(
+        [HEADER, *ROWS], edit=lambda book: book.active.merge_cells("D2:D3")
+    ),
+    "whole floats": lambda: written("\n".join(LINES).replace("901,", "901.0,")),
+    "one long line": lambda: written(json.dumps(RECORDS, separators=(" " * 2**23 + ",", ":"))),
     "numbers as text": lambda: workbook([HEADER, [" 007", "-0,5"], ["12345678901", "1"]]),
     "lines": lambda: written("\n".join(LINES)),
     "lines from Windows": lambda: written("\ufeff" + "\r\n\r\n".join(LINES) + "\r\n", "t.json"),
@@ -85,7 +90,8 @@ def test_saved_forms_give_the_clean_table(saved, read):
         (lambda: workbook([["id", "score"]]), "expected a header with the columns news_id"),
         (lambda: workbook([HEADER]), "has no rows"),
         (lambda: workbook([HEADER, *ROWS], [HEADER, *ROWS]), "the sheets 's0' and 's1'"),
-        (lambda: workbook([[], HEADER, ["N1", "#DIV/0!"]]), "row 3: `sentiment` is '#DIV/0!'"),
+        (lambda: workbook([[], HEADER, ["N1", "#DIV/0!"]]), "row 3: `sentiment` is empty"),
+        (lambda: workbook([HEADER, ["N1", "=1-2"]]), "formulas .* that were never calculated"),
         (lambda: workbook([HEADER, [2**60, 1]]), "row 2: `news_id` is a number of over 15 digits"),
         (lambda: written("news_id,sentiment", "t.xlsx"), "not a whole workbook"),
         (lambda: written(f"{LINES[0]}\n\n{LINES[1][:-1]}"), "line 3: not valid JSON"),
@@ -116,7 +122,7 @@ def test_a_key_that_appears_only_late_is_not_dropped(monkeypatch):
     [
         (pa.array([7.0, 12345678901234.0]), ["7", "12345678901234"]),
         (pa.array([2**63 + 1], pa.uint64()), [str(2**63 + 1)]),
-        (pa.array([Decimal("70.00")]), ["70"]),
+        (pa.array([Decimal("70.00"), Decimal(0)], pa.decimal128(38, 18)), ["70", "0"]),
         (pa.array(["a"]).dictionary_encode(), ["a"]),
         (pa.array([b"a"]), ["a"]),
         (pa.array([uuid.UUID(int=7).bytes], pa.uuid()), [str(uuid.UUID(int=7))]),
@@ -124,6 +130,11 @@ def test_a_key_that_appears_only_late_is_not_dropped(monkeypatch):
 )
 def test_an_id_of_any_type_reads_as_it_would_be_typed(column, expected):
     assert read_table(parquet(news_id=column), ["news_id"]).text("news_id").tolist() == expected
+
+
+def test_a_frames_categories_of_numbers_read_as_numbers_do():
+    frame = pd.DataFrame({"news_id": pd.Categorical([7.0, 8.5])})
+    assert read_table(frame, ["news_id"]).text("news_id").tolist() == ["7", "8.5"]
 
 
 NOON, DAY = datetime(2024, 2, 1, 12, 30, 5), date(2024, 2, 1)

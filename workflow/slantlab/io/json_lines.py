@@ -1,4 +1,4 @@
-"""Reads JSON lines, or one JSON array of records. Numbers stay the text that they are."""
+"""Reads JSON lines, or one JSON array of records. Numbers keep all their digits."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -10,10 +10,12 @@ import numpy as np
 import pyarrow as pa
 
 from slantlab.errors import InputError
-from slantlab.io.files import CHUNK_BYTES, decode, in_batches, read_whole, text_lines
+from slantlab.io.files import CHUNK_BYTES, decode, in_batches, open_bytes, read_whole, text_lines
 from slantlab.io.names import Aliases
 
-PARSER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
+PARSER = json.JSONDecoder(
+    parse_int=str, parse_float=lambda text: text.removesuffix(".0"), parse_constant=lambda _: None
+)
 Records = tuple[list[dict[str, Any]], np.ndarray]
 
 
@@ -22,8 +24,9 @@ class JsonLines:
 
     def __init__(self, path: Path, encoding: str, aliases: Aliases) -> None:
         self.path, self.aliases = path, aliases
-        start = next((line for line in text_lines(path, encoding) if line.strip()), "")
-        self.unit = "record" if start.lstrip().startswith("[") else "line"
+        with open_bytes(path) as (stream, _):
+            start = stream.read(CHUNK_BYTES).decode(encoding, "replace").lstrip("\ufeff \t\r\n")
+        self.unit = "record" if start.startswith("[") else "line"
         chunks = self._lines(encoding) if self.unit == "line" else self._array(encoding)
         first: Records = next(chunks, ([], np.arange(0)))
         self.chunks, self.keys = chain([first], chunks), _keys(first[0])

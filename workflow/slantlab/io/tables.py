@@ -141,7 +141,8 @@ def _frame_cells(
 
 def as_text(column: pd.Series) -> pd.Series:
     """Missing values are empty."""
-    if pd.api.types.is_numeric_dtype(column):
+    values = column.cat.categories if column.dtype == "category" else column
+    if pd.api.types.is_numeric_dtype(values):
         column = arrow_text(pa.array(column)).to_pandas().set_axis(column.index)
     return column.astype("str").fillna("")
 

@@ -92,7 +92,7 @@ def arrow_text(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray
         column = column.cast(column.type.value_type)
     text = column.cast(pa.large_string())
     if pa.types.is_decimal(column.type):
-        text = pc.replace_substring_regex(text, r"\.0+$", "")
+        text = pc.replace_substring_regex(text, r"\.0+$|^(0)E-\d+$", r"\1")
     if pa.types.is_floating(column.type):
         numbers = column.cast(pa.float64())
         is_long = pc.greater_equal(pc.abs(numbers), 1e9)  # which Arrow writes with an exponent

@@ -12,7 +12,6 @@ from python_calamine import (
     CalamineError,
     CalamineSheet,
     CalamineWorkbook,
-    CellError,
     SheetTypeEnum,
     SheetVisibleEnum,
 )
@@ -22,6 +21,7 @@ from slantlab.io.delimited import HEADER_LINES, header_of, no_header
 from slantlab.io.files import read_whole, require_fits_whole
 from slantlab.io.names import Aliases
 
+BOOK = "xl/workbook.xml"
 EXACT_DIGITS = 15  # a spreadsheet turns a number's further digits into zeros
 
 
@@ -46,9 +46,11 @@ class Workbook:
         self.path, self.names = path, aliases.rename(names)
 
     def batches(self, wanted: Sequence[str]) -> Iterator[tuple[pa.Table, np.ndarray]]:
-        rows: list[list[Any]] = self.sheet.to_python(False, preserve_errors=True)
+        rows: list[list[Any]] = self.sheet.to_python(False)  # an error is an empty cell
         for (top, left), (bottom, _) in self.sheet.merged_cell_ranges if self._merges else ():
-            for row in rows[top + 1 : bottom + 1] if top >= self.skipped else ():
+            for row in (
+                rows[top + 1 : bottom + 1] if top >= self.skipped and left < len(rows[0]) else ()
+            ):
                 row[left] = rows[top][left]  # a cell that spans rows holds for each
         rows, numbers = rows[self.skipped :], np.arange(self.skipped, len(rows)) + 1
         chosen = {place: name for place, name in enumerate(self.names) if name in wanted}
@@ -73,6 +75,7 @@ def _visible_sheets(path: Path) -> Iterator[CalamineSheet]:
     try:
         if zipfile.is_zipfile(content):
             require_fits_whole(path, sum(i.file_size for i in zipfile.ZipFile(content).infolist()))
+            _require_calculated(path, zipfile.ZipFile(content))
         content.seek(0)
         book = CalamineWorkbook.from_filelike(content)
         for sheet in book.sheets_metadata:
@@ -82,7 +85,19 @@ def _visible_sheets(path: Path) -> Iterator[CalamineSheet]:
         raise InputError(f"{path}: not a whole workbook ({error})") from error
 
 
+def _require_calculated(path: Path, parts: zipfile.ZipFile) -> None:
+    """A program that writes a formula stores 0 or nothing as its value, and leaves this note."""
+    names = parts.namelist()
+    if BOOK in names and b'fullCalcOnLoad="1"' in parts.read(BOOK):
+        sheets = (name for name in names if name.startswith("xl/worksheets/"))
+        if any(b"<f>" in parts.read(name) for name in sheets):
+            raise InputError(
+                f"{path}: has formulas (cells that start with =) that were never calculated. "
+                "Open and save it in a spreadsheet, or write the table as CSV"
+            )
+
+
 def _text(cell: Any) -> str:
     if type(cell) is float and cell.is_integer():
         return str(int(cell))
-    return cell.value if type(cell) is CellError else str(cell)
+    return str(cell)

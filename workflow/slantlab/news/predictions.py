@@ -7,7 +7,7 @@ import pandas as pd
 from slantlab.errors import InputError
 from slantlab.io.chunks import has_column
 from slantlab.io.tables import Given, as_source
-from slantlab.news.formats.leaderboard import ranked_impressions
+from slantlab.news.formats.leaderboard import is_submission, ranked_impressions
 from slantlab.news.formats.score_table import ScoreTable
 from slantlab.news.measures.accuracy import METRICS, impression_metrics
 from slantlab.news.measures.clustered import Clusters
@@ -29,7 +29,9 @@ def score(prediction: Given, behaviors: Given) -> pd.DataFrame:
         clustered by user.
     """
     prediction, behaviors = as_source(prediction), as_source(behaviors)
-    if isinstance(prediction, pd.DataFrame) or has_column(prediction, "news_id"):
+    if isinstance(prediction, pd.DataFrame) or (
+        not is_submission(prediction) and has_column(prediction, "news_id")
+    ):
         chunks = ScoreTable(prediction).match(behaviors)
     elif isinstance(behaviors, pd.DataFrame):
         raise InputError(f"{prediction}: a leaderboard file needs its behaviors.tsv")

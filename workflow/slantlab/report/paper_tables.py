@@ -28,8 +28,8 @@ def estimates(
     table: pd.DataFrame, merit: Merit | None = None, competes: pd.Series | bool = True
 ) -> pd.Series:
     """From columns of a value and its two bounds. All that are best as printed are bold."""
-    merits = merit(table.iloc[:, 0].round(DIGITS)) if merit else table.iloc[:, 0] * float("nan")
-    merits = merits.where(pd.Series(competes, table.index))
+    as_printed = table.iloc[:, 0].map(lambda value: float(f"{value:.{DIGITS}f}"))
+    merits = (merit or highest)(as_printed).where(pd.Series(competes, table.index) & bool(merit))
     is_best = (merits == merits.max()) & (merits.count() > 1)
     return _bold([with_margin(*row, DIGITS) for row in table.to_numpy(float)], is_best)
 
@@ -85,7 +85,7 @@ def bias(results: Results) -> Iterator[Printed]:
     systems = by_system.index.unique()
     yield Printed(
         "Sentiment bias against the news on offer, with 95% intervals clustered by user."
-        + " The least is in bold." * (len(systems) > 1),
+        + " The one nearest zero is in bold." * (len(systems) > 1),
         pd.DataFrame({"System": systems.to_series(), **columns}, systems).fillna("–"),
     )
 

@@ -20,6 +20,14 @@ LINE = r"^\s*(?P<id>[^\s\[]+)\s*\[\s*(?P<ranks>\d{1,9}(?:\s*,\s*\d{1,9})*)\s*\]\
 BLOCK = 50_000
 
 
+def is_submission(path: Path) -> bool:
+    """A zip for the leaderboard, which may hold other files too."""
+    if not zipfile.is_zipfile(path):
+        return False
+    with zipfile.ZipFile(path) as archive:
+        return any(Path(name).name == MEMBER for name in archive.namelist())
+
+
 def write_prediction(archive: Path, ids: pd.Series, scores: Ragged) -> None:
     """Ties are broken by seeded chance, never by the candidates' order."""
     rng = np.random.default_rng(0)

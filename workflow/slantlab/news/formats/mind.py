@@ -21,6 +21,8 @@ NEWS_COLUMNS = (
 )
 BEHAVIOR_COLUMNS = ("impression_id", "user_id", "time", "history", "candidates")
 DOUBLED_QUOTES = r'"[^"]*(""[^"]*)+"'
+ESCAPED_QUOTES = r'".*\\".*"'
+UNNAMED = (("", 0), ("v", 1), ("x", 1), ("_c", 0))  # how pandas, R, readr and Spark number columns
 TIME_FORMATS = ("%m/%d/%Y %I:%M:%S %p", "%Y-%m-%d %H:%M:%S")
 
 
@@ -32,18 +34,23 @@ def read_news(paths: Iterable[Path]) -> pd.DataFrame:
             raise InputError(f"{path}: holds no news")
         news = pd.concat(pa.table(fields, NEWS_COLUMNS).to_pandas() for _, fields in chunks)
         news = news.reset_index(drop=True)
-        news = news.apply(unquote) if _was_saved_with_quotes(news) else news
+        news = news.apply(unquote) if _was_saved_with_quotes(news, path) else news
         places = [f"{path}, line {number}" for lines, _ in chunks for number in lines.numbers]
         parts.append(news.assign(place=places))
     return distinct_news(pd.concat(parts, ignore_index=True))
 
 
-def _was_saved_with_quotes(news: pd.DataFrame) -> bool:
+def _was_saved_with_quotes(news: pd.DataFrame, path: Path) -> bool:
     """In MIND's own files a quote is an ordinary character, even around a whole title."""
     entities = pd.concat([news["title_entities"], news["abstract_entities"]])
     if entities.str.startswith("[{").any():
         return False
     texts = pd.concat([news["title"], news["abstract"]])
+    if pd.concat([entities, texts]).str.fullmatch(ESCAPED_QUOTES).any():
+        raise InputError(
+            f"{path}: its quotes are escaped with backslashes. Save it without quoting, as with "
+            "R's `quote = FALSE`"
+        )
     never_quoted = pd.concat([entities, news["news_id"]])
     return never_quoted.str.startswith('"').any() or texts.str.fullmatch(DOUBLED_QUOTES).any()
 
@@ -63,7 +70,8 @@ def _is_header(lines: Lines, names: Sequence[str]) -> bool:
     known = {place: name for place, name in enumerate(given) if name in names}
     if len(known) > 1 and not known.items() <= dict(enumerate(names)).items():
         raise lines.fault(0, f"MIND's columns are {', '.join(names)}, in that order")
-    return len(known) > 1 or given == [*map(str, range(len(names)))]  # as pandas numbers them
+    numbered = ([f"{start}{n + first}" for n in range(len(names))] for start, first in UNNAMED)
+    return len(known) > 1 or given in numbered
 
 
 def distinct_news(news: pd.DataFrame) -> pd.DataFrame:
