@@ -62,3 +62,19 @@ def test_unequal_lengths_and_a_missing_interval_are_said():
     assert "of them shorter than 10" in said
     assert "Compare them at a K that all reach" in said
     assert "“B” is not tested against that of “A”" in said
+
+
+def test_systems_that_differ_in_another_attribute_are_told_apart():
+    news, lists, _ = newsroom(users=40)
+    of_desk = news.assign(desk=news["desk"].where(news.index % 2 == 0, "sport"))
+    odd = lists[lists["news_id"].str[1:].astype(int) % 2 == 1].assign(system="B")
+    both = pd.concat([lists.assign(system="A"), odd]).rename(columns={"rank": "score"})
+    said = " ".join(audit(both, of_desk, window="2d", attributes="desk", k=10).findings)
+    assert "In desk, “B” differs from “A” in its share of “sport” by +5" in said
+
+
+@pytest.mark.parametrize("k", [5, 10])
+def test_lists_too_short_to_rerank_are_said_to_be(k):
+    news, lists, _ = newsroom(users=5)
+    notes = audit(lists, news, rerank=True, window="2d", k=k).notes
+    assert any("re-ranking cannot change" in note for note in notes) == (k == 10)

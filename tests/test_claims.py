@@ -65,3 +65,16 @@ def test_a_pair_counts_in_either_order():
 
 def test_synthetic_data_earns_no_verdict():
     assert judged(synthetic=["embeddings"]).empty
+
+
+@pytest.mark.parametrize(("gain", "expected"), [(0.01, "reproduced"), (-0.01, "inconclusive")])
+def test_a_recommender_that_is_no_better_than_chance_is_inconclusive(gain, expected):
+    where = {"model": "nrms", "measure": "bias@50"}
+    results = {
+        "news_summary": pd.DataFrame([where | {"mean": -0.2, "low": -0.3, "high": -0.1}]),
+        "news_comparisons": pd.DataFrame(
+            [{"model": "nrms", "reference": "random", "measure": "auc", "low": gain}]
+        ),
+    }
+    claim = Claim("", "news_summary", where, paper=-0.2, study="news")
+    assert judge([claim], results, [], {})["verdict"].tolist() == [expected]

@@ -109,10 +109,10 @@ def test_the_reports_sentences_on_news():
             ("fair", "bias@50", -0.9, -1, -0.8),
             ("fair", "reduction@50", 0.1, 0, 0.2),
             ("fair", "reduction_on_base@50", 0.5, 0.4, 0.6),
-            ("debiased", "reduction@50", 0.784, 0.1, 1.4),
+            ("debiased", "reduction@50", 0.784, 0.1, 1),
             ("debiased", "reduction@50:sst2", 0.31, 0.1, 0.5),
             ("calibrated", "reduction@50", -0.25, -0.5, 0),
-        ),
+        ).assign(seeds=3),
         "news_comparisons": table(
             "model reference measure difference low high",
             ("debiased", "nrms", "auc", -0.021, -0.03, -0.012),
@@ -128,16 +128,22 @@ def test_the_reports_sentences_on_news():
         "claim does not hold here.",
         "Clicked news (-0.090) is more negative than displayed news (+0.010): the paper's click "
         "claim holds here.",
-        "2 of 3 ordinary recommenders have a top 50 that is on average more negative than all "
-        "news, 1 of them clearly so over seeds. The largest bias is NAML's, +0.250 (95% interval "
-        "+0.200 to +0.300).",
-        "Debiased removes 78% of NRMS's top-50 bias and changes AUC by -2.1 points (95% interval "
-        "-3.0 to -1.2, over users). Scored by sst2, the reduction is 31%.",
-        "Calibrated adds 25% to NRMS's top-50 bias and changes AUC by +0.4 points (no interval, "
-        "over users).",
-        "fair removes 50% of NAML's top-50 bias and changes AUC by -1.0 points (95% interval -2.0 "
-        "to +0.0, over users).",
+        "The top 50 is on average more negative than all news for 2 of the 3 ordinary "
+        "recommenders, 1 of them clearly so over seeds. The largest bias is NAML's, +0.250 (95% "
+        "interval +0.200 to +0.300, over seeds).",
+        "Debiased reduces NRMS's top-50 bias by 78% (95% interval 10% to 100%, over seeds) and "
+        "changes AUC by -2.1 points (95% interval -3.0 to -1.2, over users). Scored by sst2, the "
+        "reduction is 31% (95% interval 10% to 50%, over seeds).",
+        "Calibrated increases NRMS's top-50 bias by 25% (95% interval 0% to 50%, over seeds) and "
+        "changes AUC by +0.4 points (no interval, over users).",
+        "fair reduces NAML's top-50 bias by 50% (95% interval 40% to 60%, over seeds) and changes "
+        "AUC by -1.0 points (95% interval -2.0 to +0.0, over users).",
     ]
+    results["news_summary"].loc[2, "low"] = -0.1
+    assert [*news_findings(results, True)][-1].endswith("NAML's bias has no clear sign over seeds.")
+    results["news_comparisons"].loc[0, ["model", "reference"]] = "dkn", "random"
+    assert "accurate than a random ranking: DKN." in next(news_findings(results, True))
+    results["news_comparisons"].loc[0, "low"] = 0.01
     results["news_sentiment"].loc[1, "change_low"] = -0.01
     assert next(news_findings(results, judged=False)) == (
         "Displayed news (+0.010) is not clearly different from all news (-0.020)."

@@ -111,9 +111,10 @@ def test_seeds_cannot_cancel():
     assert summary.loc[("debiased", "reduction@50"), "mean"] == pytest.approx(0.9)
     # The delta method: 0.1 × √(cv² + cv²) over 3 seeds, on Welch's 3.2 degrees of freedom.
     margin = stats.t.ppf(0.975, 3.2) * 0.1 * np.sqrt((0.75 + 0.25) / 3)
-    assert summary.loc[("debiased", "reduction@50"), "high"] == pytest.approx(0.9 + margin)
+    bounds = summary.loc[("debiased", "reduction@50"), ["low", "high"]].tolist()
+    assert bounds == pytest.approx([0.9 - margin, 1])  # no more than all of it can go
     interval = summary.loc[("nrms", "abs_bias@50"), ["low", "high"]].tolist()
-    assert interval == pytest.approx(stats.t.interval(0.95, 2, 0.2, 0.1 / 3**0.5))
+    assert interval == pytest.approx([0, stats.t.interval(0.95, 2, 0.2, 0.1 / 3**0.5)[1]])
     compared = over_seeds.comparison_table(
         Measure("abs_bias", 50), runs, {}, np.tile(values, (9, 1)), np.ones(9)
     )

@@ -253,3 +253,10 @@ def test_dropout_keeps_its_rate_and_mean():
     dropped = Dropout(0.2, 50)(torch.ones(20_000, 50))
     assert (dropped == 0).float().mean(0).numpy() == pytest.approx(0.2, abs=0.015)
     assert dropped.mean() == pytest.approx(1, abs=0.005)
+
+
+def test_an_encoder_of_the_wrong_shape_is_named(world, batch, monkeypatch):
+    model = world.objective("nrms")
+    monkeypatch.setattr(model.recommender, "encode_users", lambda table, *_: table.mean(0))
+    with pytest.raises(InputError, match=r"NRMS.encode_users must return the shape \[\d+, \d+\]"):
+        model.learn(Step(batch, 0, None))

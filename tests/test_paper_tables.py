@@ -27,7 +27,7 @@ NAME = r"[a]*b_c & 5% $x$ #1 {y} ~^\input <b>|`z` ![i](http://u)"
     ],
 )
 def test_a_cell_has_the_mean_and_its_interval(estimate, text):
-    assert with_margin(*estimate, 3) == text
+    assert with_margin(estimate, 3) == text
 
 
 def test_a_name_stays_text():
@@ -82,7 +82,7 @@ def test_an_audit_prints_its_bias():
     found.write("out")
     # For b, t(1) = 12.706 times a standard error of 0.1.
     assert Path("out/bias.md").read_text().splitlines()[-2:] == [
-        "| a | −0.800 ± 0.000 |",
-        "| b | **0.200 ± 1.271** |",
+        "| a | 2 | −0.800 ± 0.000 |",
+        "| b | 2 | **0.200 ± 1.271** |",
     ]
-    assert r"b & \textbf{0.200 $\pm$ 1.271} \\" in Path("out/bias.tex").read_text()
+    assert r"b & 2 & \textbf{0.200 $\pm$ 1.271} \\" in Path("out/bias.tex").read_text()

@@ -182,3 +182,12 @@ def test_a_corpus_and_title_vectors_may_be_such_tables():
     ids, matrix = read_title_vectors(written('{"news_id": 7, "vector": [3, -4e0]}'))
     assert ids.tolist() == ["7"]
     np.testing.assert_allclose(matrix, [[0.6, -0.8]], atol=1e-3)
+
+
+def test_lists_and_news_may_be_two_sheets_of_one_workbook():
+    lists = [["Nutzer", "Artikel", "rank"], ["a", 1, 1]]
+    book = workbook(lists, [["Artikel", "sentiment"], [1, -1], [2, 0.5]])
+    with pytest.raises(InputError, match=r"`news_id` is not among \['Nutzer', .*news_id=YOURS"):
+        slantlab.audit(book, book)
+    found = slantlab.audit(book, book, columns={"user_id": "Nutzer", "news_id": "Artikel"})
+    assert found.bias["bias"].tolist() == [-0.75]

@@ -28,7 +28,7 @@ def read_chunks(
         yield read_table(source, required, optional, called=called, aliases=aliases)
         return
     aliases, wanted, found = aliases or Aliases(), [*required, *optional], False
-    if typed := open_typed(source, required, encoding, aliases):
+    if typed := open_typed(source, required, optional, encoding, aliases):
         unit, chunks = typed.unit, typed_cells(typed, wanted, str(source))
     else:
         unit = "line"
@@ -54,7 +54,7 @@ def column_names(
     """A header is found by `one` of them; without that the file has none."""
     aliases = aliases or Aliases()
     with suppress(NoHeaderError):
-        if typed := open_typed(path, [one], encoding, aliases):
+        if typed := open_typed(path, [one], [], encoding, aliases):
             return typed.names
         return aliases.rename(read_header(path, [one], encoding, aliases)[2])
     return []

@@ -64,12 +64,13 @@ def _find_header(
     path: Path, lines: io.StringIO, required: Sequence[str], header: bool, aliases: Aliases
 ) -> tuple[int, str, list[str]]:
     """The number of lines before the first row, the delimiter, and the columns' names."""
+    seen = []
     for number, line in enumerate(islice(lines, HEADER_LINES)):
         for delimiter in sorted(DELIMITERS, key=lambda d: d == ","):  # commas may be decimal
-            cells = next(csv.reader([line[:10_000]], delimiter=delimiter), [])
+            seen.append(cells := next(csv.reader([line[:10_000]], delimiter=delimiter), []))
             if names := header_of(cells, required, header, aliases):
                 return number + header, delimiter, names
-    raise no_header(f"{path}, line 1", required, header)
+    raise no_header(f"{path}, line 1", required, header, seen, aliases)
 
 
 def header_of(
@@ -81,9 +82,21 @@ def header_of(
     return [*required] * (len(_without_trailing_blanks(cells)) == len(required))
 
 
-def no_header(place: str, required: Sequence[str], header: bool) -> NoHeaderError:
-    expected = "a header with the columns" if header else "rows of"
-    return NoHeaderError(f"{place}: expected {expected} {', '.join(required)}")
+def no_header(
+    place: str, required: Sequence[str], header: bool, seen: list[list[str]], aliases: Aliases
+) -> NoHeaderError:
+    """Of the rows `seen`, it names the one that is most like the header."""
+    if not header:
+        return NoHeaderError(f"{place}: expected rows of {', '.join(required)}")
+    rows = ([cell.strip() for cell in cells if cell.strip()] for cells in seen)
+    best = max(
+        rows, key=lambda r: (len({*required} & {*aliases.rename(r)}), len(r) > 1), default=[]
+    )
+    lacking = next(name for name in required if name not in aliases.rename(best))
+    return NoHeaderError(
+        f"{place}: expected a header with the columns {', '.join(required)}, but `{lacking}` is "
+        f"not among {str(best)[:200]}. Rename yours or, in an audit, add --column {lacking}=YOURS"
+    )
 
 
 def _without_trailing_blanks(names: list[str]) -> list[str]:

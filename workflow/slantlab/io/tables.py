@@ -96,7 +96,7 @@ def read_table(
     aliases, wanted = aliases or Aliases(), [*required, *optional]
     if isinstance(source, pd.DataFrame):
         origin, unit, cells = called, "row", _frame_cells(source, wanted, called, aliases)
-    elif typed := open_typed(source, required, encoding, aliases, header):
+    elif typed := open_typed(source, required, optional, encoding, aliases, header):
         origin, unit = str(source), typed.unit
         cells = pd.concat([*typed_cells(typed, wanted, origin)] or [pd.DataFrame(columns=required)])
     else:

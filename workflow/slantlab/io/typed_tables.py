@@ -32,7 +32,12 @@ class TypedTable(Protocol):
 
 
 def open_typed(
-    path: Path, required: Sequence[str], encoding: str, aliases: Aliases, header: bool = True
+    path: Path,
+    required: Sequence[str],
+    optional: Sequence[str],
+    encoding: str,
+    aliases: Aliases,
+    header: bool = True,
 ) -> TypedTable | None:
     """None for delimited text."""
     with open_bytes(path) as (_, name):
@@ -41,7 +46,7 @@ def open_typed(
         return Parquet(path, aliases)
     if name.endswith(JSON_LINES):
         return JsonLines(path, encoding, aliases)
-    return Workbook(path, required, header, aliases) if name.endswith(WORKBOOKS) else None
+    return Workbook(path, required, optional, header, aliases) if name.endswith(WORKBOOKS) else None
 
 
 def open_parquet(path: Path) -> pq.ParquetFile:

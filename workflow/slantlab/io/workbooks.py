@@ -28,22 +28,35 @@ EXACT_DIGITS = 15  # a spreadsheet turns a number's further digits into zeros
 class Workbook:
     unit = "row"
 
-    def __init__(self, path: Path, required: Sequence[str], header: bool, aliases: Aliases) -> None:
-        found = {}
+    def __init__(
+        self,
+        path: Path,
+        required: Sequence[str],
+        optional: Sequence[str],
+        header: bool,
+        aliases: Aliases,
+    ) -> None:
+        found, seen = {}, []
         for sheet in _visible_sheets(path):
             for number, row in enumerate(sheet.to_python(False, HEADER_LINES)):
-                if names := header_of([*map(_text, row)], required, header, aliases):
-                    found[sheet.name] = sheet, number + header, names
+                seen.append(cells := [*map(_text, row)])
+                if names := header_of(cells, required, header, aliases):
+                    found[sheet.name] = sheet, number + header, aliases.rename(names)
                     break
         if not found:
-            raise no_header(str(path), required, header)
+            raise no_header(str(path), required, header, seen, aliases)
+        # A sheet that has nothing but an id, as one of lists has of news, only refers to the table.
+        wanted = {*required, *optional}
+        found = {
+            name: each for name, each in found.items() if len(wanted & {*each[2]}) > 1
+        } or found
         if len(found) > 1:
             raise InputError(
                 f"{path}: the sheets {' and '.join(map(repr, found))} could each be the table. Put "
-                "all rows on one sheet, or hide the others"
+                "its rows on one sheet, and save that as a file of its own"
             )
-        ((self.sheet, self.skipped, names),) = found.values()
-        self.path, self.names = path, aliases.rename(names)
+        ((self.sheet, self.skipped, self.names),) = found.values()
+        self.path = path
 
     def batches(self, wanted: Sequence[str]) -> Iterator[tuple[pa.Table, np.ndarray]]:
         rows: list[list[Any]] = self.sheet.to_python(False)  # an error is an empty cell

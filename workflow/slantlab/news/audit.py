@@ -154,6 +154,11 @@ def audit(
     if rerank:
         reranking = measuring.reranking(audited, Balancer(pool.news_ids, aims, strength))
         notes += reranking_notes(wanted, strength, reranking["too_short"], len(audited))
+        if weights == "flat" and audited.news.lengths.max() <= focus:
+            notes.append(
+                f"No list is longer than {focus}, so re-ranking cannot change what a top {focus} "
+                "holds. Give longer lists, or a smaller --k."
+            )
     files = [each for each in (lists, *offer.sources, histories, target) if isinstance(each, Path)]
     return Audit(
         **tables,

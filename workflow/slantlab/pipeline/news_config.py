@@ -186,7 +186,7 @@ class NewsStudy(Strict):
         values = self._values([*takes, entry.settings, Schedule, options], presets, overrides)
         size = RecommenderSettings.model_validate(_only(RecommenderSettings, values))
         if size.width % size.heads:
-            raise ValueError("`width` must be a multiple of `heads`")
+            raise ValueError(f"`width` must be a multiple of `heads`, which is {size.heads}")
         recipe = Recipe(
             architecture=architecture,
             reads=tuple(each for each in entry.reads if each != "graph" or self.triples),

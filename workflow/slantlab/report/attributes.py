@@ -26,16 +26,17 @@ def _focus_k(results: Results) -> int:
 def attribute_findings(results: Results) -> Iterator[str]:
     k, leans = _focus_k(results), _others(results)
     yield from _sameness(results, k)
-    first = "nrms" if "nrms" in ordinary(results) else next(iter(ordinary(results)), "")
-    for _, rows in (
-        leans[leans["model"] == first].dropna(subset="lean").groupby("attribute", sort=False)
-    ):
+    # NRMS or else the first, and each of the user's own.
+    models = sorted(ordinary(results), key=lambda model: model != "nrms")
+    told = [*models[:1], *(model for model in models if model not in style.MODELS)]
+    known = leans[leans["model"].isin(told)].dropna(subset="lean")
+    for (model, _), rows in known.groupby(["model", "attribute"], sort=False):
         row = _foremost(rows, "lean", "p_holm")
         own, pool = (_amount(row, row["pool"] + lean) for lean in (row["lean"], 0))
         where = f"is {own} {row['level']}" if row["level"] else f"averages {own}"
         yield (
-            f"In {row['attribute']}, {style.label(first)}'s top {k} {where}, against {pool} in all "
-            f"news ({_clearness(row['p_holm'])})."
+            f"In {row['attribute']}, {style.label(model)}'s top {k} {where}, against {pool} in "
+            f"all news ({_clearness(row['p_holm'])})."
         )
     if set(leans.query("attribute == 'gender'")["level"]) == {"female", "male", "neither"}:
         yield "The built-in `gender` is crude: it counts words such as she and father in a title."

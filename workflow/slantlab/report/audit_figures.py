@@ -137,7 +137,10 @@ class AuditFigures:
             if has_levels := shown[0] != "":
                 axes.xaxis.set_major_formatter(style.percent())
             what = "Share" if has_levels else "Mean"
-            axes.set(title=name, xlabel=f"{what} of the top {self.k}, minus the pool's")
+            axes.set(
+                title=name,
+                xlabel=f"{what} of the top {self.k}, minus the pool's{', in points' * has_levels}",
+            )
         self._legend(figure, axes)
         return figure
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from slantlab.io.results import UNNAMED_SYSTEM, Results
-from slantlab.report.wording import direction, stated
+from slantlab.report.wording import direction, interval, stated
 from slantlab.stats import LEVEL, ROUNDING
 
 NAMED_DIFFERENCES = 6
@@ -98,11 +98,30 @@ def _differences(differences: pd.DataFrame, bias: pd.DataFrame) -> Iterator[str]
         )
     if len(pairs) > 1:
         yield f"After Holm's correction, {len(clear) or 'none'} of the {len(pairs)} pairs differ."
+    others = differences[~differences["attribute"].isin(["", "sentiment"])]
+    for name, rows in others.query("measure in ('bias', 'share_gap')").groupby(
+        "attribute", sort=False
+    ):
+        yield _other_difference(str(name), rows.rename(columns={"difference": "value"}))
     if np.ptp(bias["short"] / bias["lists"]) > 0.1:
         yield (
             "Some systems have more short lists than others, which alone can make them differ. "
             "Compare them at a K that all reach, with --k."
         )
+
+
+def _other_difference(name: str, rows: pd.DataFrame) -> str:
+    if (clear := rows[rows["p_holm"] < LEVEL]).empty:
+        return f"In {name}, no difference is clear after Holm's correction."
+    row = clear.sort_values("value", key=abs).iloc[-1]
+    size = f"its mean by {stated(row)}"
+    if row["level"]:
+        points, low, high = 100 * row[["value", "low", "high"]]
+        size = (
+            f"its share of “{row['level']}” by {points:+.1f} points ({interval(low, high, '+.1f')})"
+        )
+    more = f", the largest of {len(clear)} clear differences" * (len(clear) > 1)
+    return f"In {name}, “{row['system']}” differs from “{row['reference']}” in {size}{more}."
 
 
 def _days(daily: pd.DataFrame) -> Iterator[str]:
@@ -137,7 +156,8 @@ def _others(system: str, measures: pd.DataFrame) -> Iterator[str]:
             yield (
                 f"{_called(system)} is furthest from the pool in {name} at “{gap['level']}”: "
                 f"{shares['share']:.1%} of what it shows against {shares['pool_share']:.1%}, "
-                f"which is {'a clear gap' if is_clear else 'not a clear gap'}."
+                f"which is {'a clear gap' if is_clear else 'not a clear gap'} from the pool, after "
+                f"correcting for {_count(levels, 'level')}."
             )
 
 

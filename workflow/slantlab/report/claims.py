@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from slantlab.io.results import Results
+from slantlab.report.models import unskilled
 from slantlab.report.published import Claim
 
 SAME_SIZE = 0.1
@@ -58,12 +59,21 @@ def judge(
         if not found.get("beats_majority", True):
             bounds[:] = np.nan
             notes.append("a classifier does no better than the majority class")
+        if "news_comparisons" in results and _models_of(claim) & {*unskilled(results)}:
+            bounds[:] = np.nan
+            notes.append("a model is not clearly more accurate than a random ranking")
         outcome = verdict(claim, measured, bounds.min(), bounds.max())
         values = (claim.paper, measured, low, high)
         rows.append(
             (claim.claim, *values, outcome, found.get("p_placebo"), study, "; ".join(notes))
         )
     return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def _models_of(claim: Claim) -> set[object]:
+    if claim.where.get("stage") == "recommended":
+        return {"nrms"}
+    return {claim.where.get(key) for key in ("model", "reference") if claim.study == "news"}
 
 
 def _for_each_vocabulary(claims: Iterable[Claim], results: Results) -> Iterator[Claim]:

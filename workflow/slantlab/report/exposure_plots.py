@@ -166,6 +166,6 @@ def topics_figure(topics: pd.DataFrame, look: style.Look) -> Figure:
     for axes in grid.flat[max(1, len(groups)) :]:
         axes.set_visible(False)
     if not groups:
-        style.absent(grid[0, 0], "No news has a known topic")
+        style.absent(grid[0, 0], "No news has a `subcategory` or a `category`")
     figure.colorbar(colours, ax=grid, label="Mean sentiment", shrink=0.8 / rows, extend="both")
     return figure

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from slantlab.io.results import Results, measure_name
-from slantlab.report.models import mitigations, ordinary
+from slantlab.report.models import mitigations, ordinary, unskilled, unswept
 from slantlab.report.style import label
 from slantlab.report.wording import direction, interval, over_seeds
 
@@ -13,6 +13,11 @@ from slantlab.report.wording import direction, interval, over_seeds
 def news_findings(results: Results, judged: bool) -> Iterator[str]:
     """`judged` is whether the data can speak to the paper's claims."""
     summary = results["news_summary"].set_index(["model", "measure"])
+    if names := [label(model) for model in unswept(results) if model in unskilled(results)]:
+        yield (
+            f"Not clearly more accurate than a random ranking: {', '.join(names)}. The lists of "
+            "such a model say little of what a recommender learns from these clicks."
+        )
     yield from _stages(results["news_sentiment"].set_index("stage"), judged)
     yield from _baselines(summary, ordinary(results))
     yield from _debiasers(summary, results)
@@ -61,13 +66,18 @@ def _debiasers(summary: pd.DataFrame, results: Results) -> Iterator[str]:
         reduction = "reduction" if base == "nrms" else "reduction_on_base"
         if (row := (model, measure_name(reduction, 50))) not in summary.index:
             continue
-        cut = summary.loc[row, "mean"]
+        cut, verb = summary.loc[row], "reduces"
+        if cut["mean"] < 0:
+            cut, verb = cut.copy(), "increases"
+            cut[["mean", "low", "high"]] = -cut[["mean", "high", "low"]].to_numpy()
         difference, low, high = points.loc[(model, base)]
         sentence = (
-            f"{label(model)} reduces {label(base)}'s top-50 bias by {cut:.0%} "
-            f"({over_seeds(summary.loc[row], '.0%')}) and changes AUC by "
+            f"{label(model)} {verb} {label(base)}'s top-50 bias by {cut['mean']:.0%} "
+            f"({over_seeds(cut, 'z.0%')}) and changes AUC by "
             f"{difference:+.1f} points ({interval(low, high, '+.1f')}, over users)."
         )
+        if summary.loc[(base, "bias@50"), ["low", "high"]].prod(min_count=2) < 0:
+            sentence += f" But {label(base)}'s bias has no clear sign over seeds."
         for scorer in scorers:
             if (row := (model, measure_name(reduction, 50, scorer))) in summary.index:
                 other = summary.loc[row]

@@ -28,6 +28,12 @@ def seeing_test_clicks(results: Results) -> list[str]:
     return models.loc[models["uses_test_clicks"] & models["swept"].isna(), "model"].tolist()
 
 
+def unskilled(results: Results) -> list[str]:
+    """The models whose AUC is not clearly above a random ranking's."""
+    gains = results["news_comparisons"].query("measure == 'auc' and reference == 'random'")
+    return gains.loc[gains["low"] <= 0, "model"].tolist()
+
+
 def look(results: Results) -> style.Look:
     """A model that sees earlier test clicks has a hollow marker. No two models look alike."""
     apart, models = seeing_test_clicks(results), unswept(results)

@@ -62,7 +62,7 @@ def write_page(
 
 def _overview(results: Results) -> pd.DataFrame:
     summary = results["news_summary"]
-    texts = [with_margin(*row, 4) for row in summary[["mean", "low", "high"]].to_numpy()]
+    texts = [with_margin(row, 4) for row in summary[["mean", "low", "high"]].to_numpy()]
     table = summary.assign(text=texts).pivot(index="model", columns="measure", values="text")
     columns = dict(OVERVIEW)
     if k := live_k(results):

@@ -13,6 +13,20 @@ from slantlab.report.printing import Bold, Printed
 from slantlab.report.wording import CLASSIFIERS, with_margin
 
 DIGITS = 3
+# By the test that the findings rest on: its estimate's heading and columns, and what they mean.
+ASSOCIATIONS = {
+    "p_placebo": (
+        "Effect size",
+        ["effect_size", "low", "high"],
+        "The 95% interval is over its words, and p ranks it among matched placebo topics",
+    ),
+    "p_resampled": (
+        "Difference in tone",
+        ["resampled_difference", "resampled_low", "resampled_high"],
+        "Tone is that of the words around its own, from −1 to 1; the 95% interval and p are over "
+        "documents",
+    ),
+}
 Merit = Callable[[pd.Series], pd.Series]
 
 
@@ -31,7 +45,7 @@ def estimates(
     as_printed = table.iloc[:, 0].map(lambda value: float(f"{value:.{DIGITS}f}"))
     merits = (merit or highest)(as_printed).where(pd.Series(competes, table.index) & bool(merit))
     is_best = (merits == merits.max()) & (merits.count() > 1)
-    return _bold([with_margin(*row, DIGITS) for row in table.to_numpy(float)], is_best)
+    return _bold([with_margin(row, DIGITS) for row in table.to_numpy(float)], is_best)
 
 
 def _bold(texts: list[str], where: pd.Series) -> pd.Series:
@@ -82,11 +96,15 @@ def bias(results: Results) -> Iterator[Printed]:
         f"Top {k}": estimates(table[["bias", "bias_low", "bias_high"]], nearest_zero)
         for k, table in by_system.groupby("k")
     }
-    systems = by_system.index.unique()
+    systems, users = by_system.index.unique(), by_system.groupby("system")["users"].max()
     yield Printed(
-        "Sentiment bias against the news on offer, with 95% intervals clustered by user."
-        + " The one nearest zero is in bold." * (len(systems) > 1),
-        pd.DataFrame({"System": systems.to_series(), **columns}, systems).fillna("–"),
+        "The mean sentiment of a list's top K, from −1 to 1, minus that of its pool of news, with "
+        "95% intervals clustered by user."
+        + " The one nearest zero is in bold."
+        * (len(systems) > 1),
+        pd.DataFrame(
+            {"System": systems.to_series(), "Users": users.astype(str), **columns}, systems
+        ).fillna("–"),
     )
 
 
@@ -95,21 +113,17 @@ def association(results: Results) -> Iterator[Printed]:
     for (own, reference, attributes, test), table in results["association"].groupby(
         keys, sort=False
     ):
+        heading, estimate, meaning = ASSOCIATIONS[test]
         columns = {
             "Category": table["category"],
             "Words": table["n_words"].astype(str),
-            "Effect size": estimates(table[["effect_size", "low", "high"]]),
+            heading: estimates(table[estimate]),
+            "p": _bold([*map(style.p_text, table["p_corrected"])], table["finding"] != ""),
         }
-        tests = "Intervals are 95%, over words; p is among matched placebo topics"
-        if test == "p_resampled":
-            columns["Tone"] = estimates(
-                table[[f"resampled_{n}" for n in ("difference", "low", "high")]]
-            )
-            tests = "Intervals are 95%, over words; but tone's interval and p are over documents"
-        columns["p"] = _bold([*map(style.p_text, table["p_corrected"])], table["finding"] != "")
         yield Printed(
-            f"{own} against {reference}, with the {attributes} attributes. {tests}, with Holm's "
-            "correction. Findings are in bold.",
+            f"How much more positive a category is in {own} than in {reference}, by the "
+            f"{attributes} attributes. {meaning}. Each p has Holm's correction, and is bold for a "
+            "finding.",
             pd.DataFrame(columns),
         )
 

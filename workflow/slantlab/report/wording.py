@@ -1,5 +1,7 @@
 """How findings put an estimate into words."""
 
+from collections.abc import Iterable
+
 import pandas as pd
 
 from slantlab.stats import ROUNDING
@@ -20,8 +22,9 @@ def over_seeds(row: pd.Series, form: str) -> str:
     return f"{interval(row['low'], row['high'], form)}, over seeds"
 
 
-def with_margin(value: float, low: float, high: float, digits: int) -> str:
+def with_margin(estimate: Iterable[float], digits: int) -> str:
     """For a table's cell: `0.5 ± 0.1`, or `0.5 [0.1, 0.6]` if the interval is lopsided."""
+    value, low, high = estimate
     if pd.isna(value):
         return "–"
     form = f"z.{digits}f"

@@ -33,7 +33,9 @@ def segment_corpus(documents: Iterable[str], segmenter: Segmenter, tokens: Path,
                 out.write(pending.popleft().result())
         out.writelines(task.result() for task in pending)
     if not tokens.stat().st_size:
-        raise InputError(f"{name}: holds no words; is `language` right?")
+        raise InputError(
+            f"{name}: holds no words; is `language` right? Any but Chinese is `spaced`"
+        )
 
 
 def _cut(texts: list[str]) -> str:

@@ -42,11 +42,10 @@ def news_sources(sources: Sequence[Source]) -> list[Source]:
 
 def is_mind(path: Path, columns: int, encoding: str, aliases: Aliases) -> bool:
     """A table names `news_id` in its header. MIND's files have none, or one without that."""
-    if column_names(path, "news_id", encoding, aliases):
-        return False
     with open_bytes(path) as (stream, name):
         first = stream.read(2**16).lstrip().partition(b"\n")[0]
-    return not name.endswith(WORKBOOKS) and first.count(b"\t") >= columns - 1
+    is_tabbed = not name.endswith(WORKBOOKS) and first.count(b"\t") >= columns - 1
+    return is_tabbed and not column_names(path, "news_id", encoding, aliases)
 
 
 def read_news(
@@ -93,7 +92,10 @@ def parse_sentiments(table: Table) -> dict[str, np.ndarray | bool]:
     """Words leave no doubt about their scale."""
     if (signs := table.cells["sentiment"].str.lower().map(SIGNS)).notna().all():
         return {"sentiment": signs.to_numpy(float), "sentiment_is_signed": True}
-    return {"sentiment": table.numbers("sentiment")}
+    try:
+        return {"sentiment": table.numbers("sentiment")}
+    except InputError as error:
+        raise InputError(f"{error}. Give all as numbers, or all as {', '.join(SIGNS)}") from None
 
 
 def read_corpus(

@@ -46,7 +46,7 @@ def _from_columns(path: Path, names: list[str]) -> tuple[Table, np.ndarray]:
 
 
 def _from_lists(path: Path, names: list[str]) -> tuple[Table, np.ndarray] | None:
-    typed = open_typed(path, ["news_id"], "utf-8", Aliases())
+    typed = open_typed(path, ["news_id"], [], "utf-8", Aliases())
     ids, parts, width = [name for name in names if name in IDS], [], 0
     for batch, rows in typed.batches(names) if typed else ():
         if not (lists := [field.name for field in batch.schema if is_list(field.type)]):

@@ -12,7 +12,11 @@ from slantlab.stats import bootstrap_means, t_interval, welch
 
 REFERENCES = ("nrms", "debiased")
 REDUCTIONS = {"nrms": "reduction", "dkn": "reduction_on_dkn"}
-FRACTIONS = (*METRICS, "accuracy", "recall")
+RANGES = {
+    **dict.fromkeys([*METRICS, "recall", "probe_accuracy", "probe_balanced_accuracy"], (0, 1)),
+    **dict.fromkeys(["history_correlation", "mean_sentiment"], (-1, 1)),
+    **dict.fromkeys(["abs_bias", "user_bias"], (0, np.inf)),
+}
 COMPARISON = "model reference measure difference low high seed_low seed_high p_value"
 
 
@@ -33,7 +37,7 @@ def summary_table(values: Mapping[Measure, pd.Series], wraps: Mapping[str, str])
         by_model = series.dropna().groupby(level=0, sort=False)
         samples = {model: sample.to_numpy(float) for model, sample in by_model}
         for model, own in samples.items():
-            intervals = {measure: _bounded(t_interval(own), measure.name)}
+            intervals = {measure: _bounded(t_interval(own), measure)}
             references = list(REDUCTIONS.items())
             references += (
                 [(wraps[model], "reduction_on_base")] if wraps.get(model, "nrms") != "nrms" else []
@@ -51,19 +55,21 @@ def summary_table(values: Mapping[Measure, pd.Series], wraps: Mapping[str, str])
     return pd.DataFrame(rows)
 
 
-def _bounded(interval: dict[str, float], name: str) -> dict[str, float]:
-    """What a measure cannot be is no part of its interval."""
-    if name == "history_correlation":
-        return {key: np.clip(value, -1, 1) for key, value in interval.items()}
-    is_fraction = name.endswith(FRACTIONS)
-    return {key: np.clip(v, 0, 1) for key, v in interval.items()} if is_fraction else interval
+def _bounded(interval: dict[str, float], measure: Measure) -> dict[str, float]:
+    """What a measure cannot be is no part of its interval. A further scorer has its own units."""
+    name = measure.name.removeprefix("live_")
+    low, high = RANGES.get(name, (-np.inf, np.inf))
+    if measure.scorer and name == "mean_sentiment":
+        return interval
+    return {key: np.clip(value, low, high) for key, value in interval.items()}
 
 
 def reduction(own: np.ndarray, base: np.ndarray) -> dict[str, float]:
     """1 - mean(own) / mean(base), with both samples' noise by the delta method."""
     ratio = own.mean() / base.mean()
     noise = welch(ratio * base / base.mean(), own / base.mean())
-    return {"mean": 1 - ratio, **{end: 1 - ratio + noise[end] for end in ("low", "high")}}
+    ends = {end: np.minimum(1 - ratio + noise[end], 1) for end in ("low", "high")}
+    return {"mean": 1 - ratio, **ends}
 
 
 def comparison_table(
@@ -73,7 +79,7 @@ def comparison_table(
     sums: np.ndarray,
     counts: np.ndarray,
 ) -> pd.DataFrame:
-    """Each model minus each reference, and minus the model that it wraps.
+    """Each model minus each reference, and minus the model that it wraps; in AUC, chance too.
 
     `sums` are [users, runs], and `run_models` names the model of each run.
 
@@ -83,7 +89,8 @@ def comparison_table(
     if measure.name.endswith("abs_bias"):  # in each run first, so that seeds cannot cancel
         values, draws = abs(values), abs(draws)
     models, rows = pd.Index(run_models), []
-    pairs = [(model, reference) for reference in REFERENCES for model in models.unique()]
+    references = [*REFERENCES, *["random"] * (measure.name == "auc")]
+    pairs = [(model, reference) for reference in references for model in models.unique()]
     for model, reference in dict.fromkeys([*pairs, *wraps.items()]):
         if model != reference and reference in models:
             own, other = models == model, models == reference

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from slantlab.errors import InputError
 from slantlab.news.data import News
 from slantlab.news.models.settings import RecommenderSettings
 from slantlab.nn.device import full_precision, pick
@@ -63,11 +64,22 @@ class Recommender(nn.Module, ABC):
 
     def encode_histories(self, news: Tensor, histories: Ragged, users: np.ndarray) -> Any:
         table, sequences = self.histories(news, histories)
-        return self.encode_users(table, sequences, users)
+        encoded = self.encode_users(table, sequences, users)
+        if type(self).match is Recommender.match:
+            self._require_rows("encode_users", encoded, len(histories))
+        return encoded
 
     def training_loss(self, news: News, objective: Callable[[Tensor], Tensor]) -> Tensor:
         """The objective's loss on the news' vectors. Override this to add a loss of your own."""
-        return objective(self.encode_news(news))
+        self._require_rows("encode_news", vectors := self.encode_news(news), len(news))
+        return objective(vectors)
+
+    def _require_rows(self, method: str, vectors: Tensor, count: int) -> None:
+        if vectors.shape != (count, self.width):
+            raise InputError(
+                f"{type(self).__name__}.{method} must return the shape [{count}, {self.width}], "
+                f"but gave {list(vectors.shape)}"
+            )
 
 
 def products(left: Tensor, right: Tensor) -> Tensor:
