@@ -134,7 +134,7 @@ def audit_into(folder, *flags):
 def test_an_audit_replaces_an_earlier_one_and_leaves_other_files(given, written_by):
     audit_into("out", "--rerank")
     if written_by == "0.1.0":
-        for new in ("*.json", "*measures.csv", "*cost.csv", "topics.csv"):
+        for new in ("*.json", "*measures.csv", "*cost.csv", "topics.csv", "*.tex", "*.md"):
             for path in Path("out").glob(new):
                 path.unlink()
         Path("out/report.html").write_text('<p class="note">slantlab 0.1.0</p>')

@@ -70,7 +70,8 @@ def test_systems_that_differ_in_another_attribute_are_told_apart():
     odd = lists[lists["news_id"].str[1:].astype(int) % 2 == 1].assign(system="B")
     both = pd.concat([lists.assign(system="A"), odd]).rename(columns={"rank": "score"})
     said = " ".join(audit(both, of_desk, window="2d", attributes="desk", k=10).findings)
-    assert "In desk, “B” differs from “A” in its share of “sport” by +5" in said
+    gap = 100 * (1 - len(odd) / len(lists))  # all of B's news are sport, and some half of A's
+    assert f"In desk, “B” differs from “A” in its share of “sport” by +{gap:.1f} points" in said
 
 
 @pytest.mark.parametrize("k", [5, 10])

@@ -105,9 +105,9 @@ def test_a_listed_phrase_is_one_token_however_it_is_written_and_capitals_count()
 
 
 def test_markup_is_not_read_as_text_and_a_zipped_table_is_a_table(table):
-    table.to_json("t.jsonl.gz", orient="records", lines=True)
-    with pytest.raises(InputError, match=r"a .jsonl file is not read"):
-        tokens("t.jsonl.gz")
+    table.to_html("t.html")
+    with pytest.raises(InputError, match=r"a .html file is not read"):
+        tokens("t.html")
     table[:3].rename(columns={"Body text": "text"}).to_csv(
         "t.zip", compression={"method": "zip", "archive_name": "t.csv"}
     )

@@ -42,6 +42,7 @@ def test_a_finished_folder_upgrades_with_nothing_trained(study):
     shutil.copytree(RELEASED / "snakemake-metadata", study.folder / ".snakemake/metadata")
     (mine := study.results / "exports/nrms/0/notes.txt").write_text("mine")
     before, seconds = study.tables(), study.table("news_training")["seconds"]
+    before["claims"] = before["claims"].query("verdict != 'not run'")  # these held no result
     # The changelog's step for keeping `stabilised` as it was.
     former = {
         "model": "stabilised",
@@ -55,6 +56,8 @@ def test_a_finished_folder_upgrades_with_nothing_trained(study):
     assert {*seconds} < {*study.table("news_training")["seconds"]}
     # The rows and columns of 0.1.0, to what another processor may round differently.
     after = {name: _as_in(table, study.table(name)) for name, table in before.items()}
+    added = "; a model is not clearly more accurate than a random ranking"
+    after["claims"]["note"] = after["claims"]["note"].str.removesuffix(added)
     assert_same_tables(after, {name: _as_in(t, t, False) for name, t in before.items()}, atol=1e-3)
     assert list(study.results.glob("exports/*/*/*")) == [mine]
     assert "Nothing to be done" in study.run(**config)
