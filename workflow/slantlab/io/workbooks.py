@@ -3,6 +3,7 @@
 import zipfile
 from collections.abc import Iterator, Sequence
 from io import BytesIO
+from itertools import compress, count
 from pathlib import Path
 from typing import Any
 
@@ -59,28 +60,30 @@ class Workbook:
         self.path = path
 
     def batches(self, wanted: Sequence[str]) -> Iterator[tuple[pa.Table, np.ndarray]]:
-        rows: list[list[Any]] = self.sheet.to_python(False)  # an error is an empty cell
-        for (top, left), (bottom, _) in self.sheet.merged_cell_ranges if self._merges else ():
-            for row in (
-                rows[top + 1 : bottom + 1] if top >= self.skipped and left < len(rows[0]) else ()
-            ):
-                row[left] = rows[top][left]  # a cell that spans rows holds for each
-        rows, numbers = rows[self.skipped :], np.arange(self.skipped, len(rows)) + 1
+        rows = self._rows()
         chosen = {place: name for place, name in enumerate(self.names) if name in wanted}
-        columns = [[row[place] for row in rows] for place in chosen]
-        for name, cells in zip(chosen.values(), columns, strict=True):
-            for number, cell in zip(numbers, cells, strict=True) if name.endswith("_id") else ():
-                if type(cell) is float and cell >= 10**EXACT_DIGITS:
-                    raise InputError(
-                        f"{self.path}, row {number}: `{name}` is a number of over {EXACT_DIGITS} "
-                        "digits, which a spreadsheet rounds. Import that column as text"
-                    )
-        texts = [pa.array([*map(_text, cells)], pa.large_string()) for cells in columns]
-        yield pa.table(texts, [*chosen.values()]), numbers
+        columns = [self._column(name, [row[at] for row in rows]) for at, name in chosen.items()]
+        yield pa.table(columns, [*chosen.values()]), self.skipped + 1 + np.arange(len(rows))
 
-    @property
-    def _merges(self) -> bool:
-        return ".ods" not in self.path.name.lower()  # calamine cannot tell those of this format
+    def _rows(self) -> list[list[Any]]:
+        """Below the header. An error is an empty cell, and one that spans rows holds for each."""
+        rows = self.sheet.to_python(skip_empty_area=False)
+        # calamine cannot tell the merged cells of OpenDocument.
+        merged = [] if ".ods" in self.path.name.lower() else self.sheet.merged_cell_ranges
+        for (top, left), (bottom, _) in merged:
+            if top >= self.skipped and left < len(rows[0]):
+                for row in rows[top + 1 : bottom + 1]:
+                    row[left] = rows[top][left]
+        return rows[self.skipped :]
+
+    def _column(self, name: str, cells: list[Any]) -> pa.Array:
+        is_rounded = (type(cell) is float and cell >= 10**EXACT_DIGITS for cell in cells)
+        if name.endswith("_id") and (row := next(compress(count(self.skipped + 1), is_rounded), 0)):
+            raise InputError(
+                f"{self.path}, row {row}: `{name}` is a number of over {EXACT_DIGITS} digits, "
+                "which a spreadsheet rounds. Import that column as text"
+            )
+        return pa.array([*map(_text, cells)], pa.large_string())
 
 
 def _visible_sheets(path: Path) -> Iterator[CalamineSheet]:
