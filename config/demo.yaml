@@ -10,7 +10,7 @@ news:
   preset: quick
   seeds: [0, 1]
   strengths: [0.5]
-  feedback: {models: [nrms], rounds: 8}
+  feedback: {models: [nrms], rounds: 4}
   settings: {width: 32, heads: 4, attention_width: 16, learning_rate: 0.005, epochs: 3}
 embeddings:
   reference: reference
@@ -19,4 +19,4 @@ embeddings:
     - {name: slanted, vectors: synthetic}
   words: synthetic
   language: spaced
-  headlines: {test: synthetic, runs: 1}
+  headlines: {test: synthetic, runs: 1, classes: [2]}

@@ -86,9 +86,6 @@ def bootstrap_means(sums: np.ndarray, counts: np.ndarray) -> np.ndarray:
 
 def holm(p_values: pd.Series) -> pd.Series:
     """Holm's step-down correction over the p-values that exist."""
-    known = p_values.dropna().astype(float)
-    if len(known) > 1:
-        from statsmodels.stats.multitest import multipletests  # slow to import
-
-        known[:] = multipletests(known, method="holm")[1]
-    return known.reindex(p_values.index)
+    rising = p_values.astype(float).reset_index(drop=True).sort_values()  # unknown ones last
+    corrected = (rising * (rising.count() - np.arange(len(rising)))).cummax().clip(upper=1)
+    return corrected.sort_index().set_axis(p_values.index)

@@ -8,12 +8,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from slantlab.embeddings.headlines.protocol import Predictions
+from slantlab.nn.adam import Adam
 from slantlab.nn.device import mixed_precision, put
 from slantlab.nn.sequences import Dropout, MaxPooledCNN, look_up
 from slantlab.ragged import Ragged, even_blocks
 
 FILTERS, WINDOWS, DROPOUT = 256, (2, 3, 4), 0.5
-LEARNING_RATE, BATCH, EPOCHS, MAX_TOKENS, HELD_OUT = 4e-4, 128, 10, 64, 0.2
+LEARNING_RATE, DECAY, BATCH, EPOCHS, MAX_TOKENS, HELD_OUT = 4e-4, 0.01, 128, 10, 64, 0.2
 
 
 class TextCNN(nn.Module):
@@ -40,7 +41,7 @@ def fit(
     torch.manual_seed(int(rng.integers(2**63)))
     held, rows = np.split(rng.permutation(len(texts)), [round(HELD_OUT * len(texts))])
     model = TextCNN(vectors, int(targets.max()) + 1).to(vectors.device)
-    optimizer = torch.optim.AdamW(model.parameters(), LEARNING_RATE, fused=True)
+    optimizer = Adam(model.parameters(), LEARNING_RATE, DECAY)
     best, best_accuracy = {}, -1.0
     for _ in range(EPOCHS):
         model.train()
@@ -51,7 +52,6 @@ def fit(
                 )
             loss.backward()
             optimizer.step()
-            optimizer.zero_grad()
         with mixed_precision(vectors.device):
             accuracy = float((model.predict(texts.take(held)) == targets[held]).mean())
         if accuracy > best_accuracy:

@@ -1,12 +1,11 @@
 """One training step: the optimizers, and the precision that they work in."""
 
-import torch
 from torch import Tensor, nn
-from torch.optim import Adam, Optimizer, SparseAdam
 
 from slantlab.errors import InputError
 from slantlab.news.models.objective import Objective, Step
 from slantlab.news.training.batches import Batch
+from slantlab.nn.adam import Adam, LazyAdam
 from slantlab.nn.device import full_precision, mixed_precision
 
 
@@ -17,15 +16,13 @@ class Learner:
         self.objective, self.bf16 = objective, bf16
         self.device = next(objective.parameters()).device
         sparse = {m.weight for m in objective.modules() if isinstance(m, nn.Embedding) and m.sparse}
-        self.optimizers: dict[str, list[Optimizer]] = {}
+        self.optimizers: dict[str, list[Adam]] = {}
         for player, (parameters, rate) in objective.players(learning_rate).items():
             if not (free := [p for p in parameters if p.requires_grad]):
                 raise InputError(f"every parameter of the {player} is frozen; nothing can learn")
-            dense, tables = [p for p in free if p not in sparse], [p for p in free if p in sparse]
-            for parameter in dense:  # kept for good, so sparse gradients add up in place
-                parameter.grad = torch.zeros_like(parameter)
-            self.optimizers[player] = [Adam(dense, rate, fused=True)] if dense else []
-            self.optimizers[player] += [SparseAdam(tables, rate)] if tables else []
+            self.optimizers[player] = [LazyAdam([p], rate) for p in free if p in sparse]
+            if dense := [p for p in free if p not in sparse]:
+                self.optimizers[player].append(Adam(dense, rate))
 
     def learn(self, batch: Batch, epoch: float) -> dict[str, Tensor]:
         """Returns the step's metrics for the training curve."""
@@ -38,7 +35,6 @@ class Learner:
             return
         optimizers = self.optimizers[player]
         with full_precision(loss):
-            loss.backward(inputs=[p for o in optimizers for p in o.param_groups[0]["params"]])
+            loss.backward(inputs=[p for o in optimizers for p in o.learned])
             for optimizer in optimizers:
                 optimizer.step()
-                optimizer.zero_grad(set_to_none=isinstance(optimizer, SparseAdam))

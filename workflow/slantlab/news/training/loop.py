@@ -58,7 +58,7 @@ def train(
     learner, best = Learner(model, schedule.learning_rate, schedule.bf16), deepcopy(model)
     validated = deepcopy(model) if schedule.averaging else model
     modules: list[nn.Module] = [model, best, validated] if schedule.averaging else [model, best]
-    state = Checkpoint(checkpoint, modules, [*chain(*learner.optimizers.values())])
+    state = Checkpoint(checkpoint, [*modules, *chain(*learner.optimizers.values())])
     if curve := state.resume().to_dict("records"):
         logger.info("Resuming after epoch %.4g", curve[-1]["epoch"])
 
