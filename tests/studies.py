@@ -63,3 +63,21 @@ def assert_same_tables(found, expected, **tolerance):
     assert found.keys() == expected.keys()
     for name, table in found.items():
         pd.testing.assert_frame_equal(table, expected[name], obj=name, **tolerance)
+
+
+def as_tables(mind):
+    """A MIND folder as a shuffled log table, its histories, and the start of its test set."""
+    columns = ["impression_id", "user_id", "time", "history", "news_id"]
+    splits = [
+        pd.read_csv(mind / s / "behaviors.tsv", sep="\t", names=columns, dtype=str)
+        for s in ("train", "dev")
+    ]
+    both = pd.concat(splits).fillna("")
+    log = (
+        both.assign(news_id=both["news_id"].str.split()).explode("news_id").drop(columns="history")
+    )
+    log = log.assign(clicked=log["news_id"].str[-1], news_id=log["news_id"].str[:-2])
+    read = both.drop_duplicates("user_id").assign(news_id=lambda t: t["history"].str.split())
+    histories = read[["user_id", "news_id"]].explode("news_id").dropna().to_csv(index=False)
+    start = pd.to_datetime(splits[1]["time"], format="%m/%d/%Y %I:%M:%S %p").min()
+    return log.sample(frac=1, random_state=0).to_csv(index=False), histories, str(start)

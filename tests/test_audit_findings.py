@@ -79,3 +79,13 @@ def test_lists_too_short_to_rerank_are_said_to_be(k):
     news, lists, _ = newsroom(users=5)
     notes = audit(lists, news, rerank=True, window="2d", k=k).notes
     assert any("re-ranking cannot change" in note for note in notes) == (k == 10)
+
+
+def test_arms_under_another_name_are_not_pooled_in_silence():
+    news, lists, _ = newsroom(users=20)
+    lists = lists.drop(columns="system", errors="ignore")
+    lists["arm"] = pd.factorize(lists["user_id"])[0] % 2
+    hint = "2 values of `arm`, and are measured as one system"
+    assert any(hint in note for note in audit(lists, news, window="2d").notes)
+    apart = audit(lists, news, window="2d", columns={"system": "arm"})
+    assert not any(hint in note for note in apart.notes)

@@ -55,6 +55,11 @@ def test_a_finding_rests_on_the_corrected_sound_test_and_names_it():
     assert "no category could be tested" in next(association_findings(ASSOCIATION[3:]))
 
 
+def test_without_a_finding_the_nearest_category_is_given_with_its_interval():
+    (sentence,) = association_findings(RESAMPLED[:2].assign(p_resampled=[0.2, 0.1]))
+    assert "The nearest is B (tone +0.030, 95% interval +0.010 to +0.050; corrected" in sentence
+
+
 def said(effects, association):
     (sentence,) = headline_findings({"headline_effects": effects, "association": association})
     return sentence.partition(": ")[2]

@@ -20,7 +20,7 @@ from slantlab.news.measures.clicks import class_table, stage_table
 from slantlab.news.tokens import tokens
 from slantlab.pipeline.stages import log as stages
 from slantlab.pipeline.stages.prepare import prepare_news
-from studies import Study
+from studies import Study, as_tables
 
 NEWS = pd.DataFrame({"news_id": [*"abcdefg"], "title": "A title"})
 LOG = """user_id,news_id,time,clicked
@@ -137,7 +137,6 @@ def test_parquet_compression_and_an_encoding_change_nothing():
         (LOG, {"histories": LOG.replace("time", "other")}, "already hold 100% of the test clicks"),
         (LOG, {"histories": "user_id,news_id,time\nann,e,2024-03-15\n"}, "100% of the test clicks"),
         ("user_id,news_id,time\nann,a,45364.375\n", {}, "a spreadsheet's days"),
-        (LOG.replace("clicked", "label"), {}, "has `label` but no `clicked`"),
     ],
 )
 def test_a_log_that_cannot_be_trusted_says_why(log, options, message):
@@ -185,24 +184,6 @@ def test_without_times_users_are_split_three_ways_and_no_click_is_in_a_history()
     assert [len(group) for group in groups] == [36, 4, 10]
     assert len(set.union(*groups)) == 50
     assert not any(history for _, _, history, _ in train + test)
-
-
-def as_tables(mind):
-    """A MIND folder as a shuffled log table, its histories, and the start of its test set."""
-    columns = ["impression_id", "user_id", "time", "history", "news_id"]
-    splits = [
-        pd.read_csv(mind / s / "behaviors.tsv", sep="\t", names=columns, dtype=str)
-        for s in ("train", "dev")
-    ]
-    both = pd.concat(splits).fillna("")
-    log = (
-        both.assign(news_id=both["news_id"].str.split()).explode("news_id").drop(columns="history")
-    )
-    log = log.assign(clicked=log["news_id"].str[-1], news_id=log["news_id"].str[:-2])
-    read = both.drop_duplicates("user_id").assign(news_id=lambda t: t["history"].str.split())
-    histories = read[["user_id", "news_id"]].explode("news_id").dropna().to_csv(index=False)
-    start = pd.to_datetime(splits[1]["time"], format="%m/%d/%Y %I:%M:%S %p").min()
-    return log.sample(frac=1, random_state=0).to_csv(index=False), histories, str(start)
 
 
 @pytest.mark.parametrize(

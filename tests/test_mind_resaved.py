@@ -95,7 +95,8 @@ def splits_of(*folders):
     for folder in folders:
         Path("mind", folder).mkdir(parents=True)
         save(news(), f"mind/{folder}/news.tsv"), save(BEHAVIORS, f"mind/{folder}/behaviors.tsv")
-    files = LogFiles(Run(load_config({"news": {"data": "mind"}})), "mind")
+    config = load_config({"news": {"data": "mind"}})
+    files = LogFiles(Run(config), config.news)
     return {split: Path(each["news.tsv"]).parts[1] for split, each in files.mind.items()}
 
 

@@ -2,8 +2,12 @@
 
 import shutil
 from pathlib import Path
+from textwrap import indent
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
+import torch
 import yaml
 from safetensors.numpy import load_file
 
@@ -11,10 +15,13 @@ from helpers import code_blocks, edited, jobs, slantlab
 from slantlab import InputError, load
 from slantlab.news.formats.mind import read_news
 from slantlab.news.models.own import own_recommender
+from slantlab.nn.device import pick
+from slantlab.nn.sequences import Sequences
 from slantlab.pipeline.config import load_config
+from slantlab.ragged import Ragged
 from studies import Study
 
-(EXAMPLE,) = code_blocks("adding-a-model.md", "python")
+EXAMPLE, BY_LENGTH = code_blocks("adding-a-model.md", "python")
 CONFIG = yaml.safe_load(code_blocks("adding-a-model.md", "yaml")[0])["news"]
 CONFIG["models"] += ["nrms"]
 BAGS = {"bag/0", "tuned_bag/0", "fair_bag/0"}
@@ -114,3 +121,12 @@ def test_a_fault_in_it_stops_the_run_at_the_config(old, new, settings, message):
     Path("bag.py").write_text(EXAMPLE.replace(old, new))
     with pytest.raises(InputError, match=message):
         load_config({"news": {"data": "synthetic", "settings": settings} | CONFIG})
+
+
+def test_a_module_for_padded_batches_sees_each_history_whole_and_in_order():
+    names = {"torch": torch, "pick": pick}
+    exec("def encode(self, table, histories):\n" + indent(BY_LENGTH, "    "), names)
+    last_less_first = SimpleNamespace(module=lambda block: block[:, -1] - block[:, 0])
+    histories = Sequences(Ragged(np.array([1, 3, 2, 9, 0, 5, 4, 8]), np.array([2, 1, 3, 2])))
+    users = names["encode"](last_less_first, torch.arange(10.0)[:, None], histories)
+    assert users.flatten().tolist() == [2, 0, -4, 4]

@@ -187,7 +187,13 @@ def test_a_corpus_and_title_vectors_may_be_such_tables():
 def test_lists_and_news_may_be_two_sheets_of_one_workbook():
     lists = [["Nutzer", "Artikel", "rank"], ["a", 1, 1]]
     book = workbook(lists, [["Artikel", "sentiment"], [1, -1], [2, 0.5]])
-    with pytest.raises(InputError, match=r"`news_id` is not among \['Nutzer', .*news_id=YOURS"):
+    with pytest.raises(InputError, match=r"no `news_id` among \['Nutzer', .*news_id=YOURS"):
         slantlab.audit(book, book)
     found = slantlab.audit(book, book, columns={"user_id": "Nutzer", "news_id": "Artikel"})
     assert found.bias["bias"].tolist() == [-0.75]
+
+
+@pytest.mark.parametrize("name", ["scores.xls", "scores.ods"])
+def test_the_other_workbooks_are_read_too(name):
+    table = read_table(Path(__file__).with_name("workbooks") / name, COLUMNS)
+    assert table.cells.to_numpy().tolist() == [["007", "-0.5"], ["12345678901", "1"]]

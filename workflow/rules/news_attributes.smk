@@ -24,7 +24,7 @@ rule score_sentiment:
             kind=NEWS.scorer.kind,
             scale=CONFIG.news.scale,
             layout=NEWS.log.layout,
-            encoding=NEWS.log.encoding,
+            **NEWS.log.dialect,
         ),
     shell:
         JOB
@@ -72,7 +72,7 @@ rule make_attributes:
             "attributes.make_attributes",
             names=NEWS.attributes,
             layout=NEWS.log.layout,
-            encoding=NEWS.log.encoding,
+            **NEWS.log.dialect,
         ),
     shell:
         JOB

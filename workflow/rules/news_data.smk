@@ -63,7 +63,7 @@ rule prepare_news:
     resources:
         **RUN.needs(mem_mb=(1000, 10), minutes=(10, 0.02)),
     params:
-        call=RUN.stage("prepare.prepare_news", layout=NEWS.log.layout, encoding=NEWS.log.encoding),
+        call=RUN.stage("prepare.prepare_news", layout=NEWS.log.layout, **NEWS.log.dialect),
     shell:
         JOB
 

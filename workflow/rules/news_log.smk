@@ -21,7 +21,7 @@ if NEWS.log.table:
             call=RUN.stage(
                 "log.prepare_log_table",
                 test_from=CONFIG.news.data.test_from,
-                encoding=NEWS.log.encoding,
+                **NEWS.log.dialect,
             ),
         shell:
             JOB

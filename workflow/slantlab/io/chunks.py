@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from slantlab.errors import InputError
-from slantlab.io.delimited import NoHeaderError, chunks_of_cells, read_header
+from slantlab.io.delimited import NoHeaderError, chunks_of_cells, no_header, read_header
 from slantlab.io.files import CHUNK_BYTES
 from slantlab.io.names import Aliases
 from slantlab.io.tables import Source, Table, read_table, tidy_cells, typed_cells
@@ -52,9 +52,17 @@ def column_names(
     path: Path, one: str, encoding: str = "utf-8", aliases: Aliases | None = None
 ) -> list[str]:
     """A header is found by `one` of them; without that the file has none."""
-    aliases = aliases or Aliases()
     with suppress(NoHeaderError):
-        if typed := open_typed(path, [one], [], encoding, aliases):
-            return typed.names
-        return aliases.rename(read_header(path, [one], encoding, aliases)[2])
+        return read_names(path, [one], [], encoding, aliases or Aliases())
     return []
+
+
+def read_names(
+    path: Path, required: Sequence[str], optional: Sequence[str], encoding: str, aliases: Aliases
+) -> list[str]:
+    """All of a table's columns, without reading its rows."""
+    if not (typed := open_typed(path, required, optional, encoding, aliases)):
+        return aliases.rename(read_header(path, required, encoding, aliases)[2])
+    if not {*required} <= {*typed.names}:
+        raise no_header(str(path), required, True, [typed.names], Aliases())
+    return typed.names

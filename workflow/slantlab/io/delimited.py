@@ -92,10 +92,11 @@ def no_header(
     best = max(
         rows, key=lambda r: (len({*required} & {*aliases.rename(r)}), len(r) > 1), default=[]
     )
-    lacking = next(name for name in required if name not in aliases.rename(best))
+    lacking = [name for name in required if name not in aliases.rename(best)]
     return NoHeaderError(
-        f"{place}: expected a header with the columns {', '.join(required)}, but `{lacking}` is "
-        f"not among {str(best)[:200]}. Rename yours or, in an audit, add --column {lacking}=YOURS"
+        f"{place}: expected a header with the columns {', '.join(required)}, but finds no "
+        f"`{'` or `'.join(lacking)}` among {str(best)[:200]}. Rename yours, or name them: by "
+        f"--column {lacking[0]}=YOURS in an audit, and by `columns` in a config's news.data"
     )
 
 

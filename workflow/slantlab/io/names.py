@@ -1,9 +1,11 @@
 """The names of columns, as a table and a config may spell them."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from slantlab.errors import InputError
+
+Columns = Mapping[str, str | Sequence[str]]
 
 
 def plain_name(name: str) -> str:
@@ -18,18 +20,21 @@ def plain_names(given: str | Iterable[str] | None) -> list[str]:
 
 
 class Aliases:
-    """The user's names for our columns, as {ours: theirs}. Each holds in any table that has it."""
+    """The user's names for our columns, as {ours: theirs}. Each holds in any table that has it.
 
-    def __init__(self, columns: Mapping[str, str | Iterable[str]] | None = None) -> None:
+    Messages refer to them as they are `called`.
+    """
+
+    def __init__(self, columns: Columns | None = None, called: str = "--column") -> None:
         pairs = {
             (plain_name(theirs), plain_name(ours))
             for ours, given in (columns or {}).items()
             for theirs in ([given] if isinstance(given, str) else given)
         }
-        self.ours = dict(sorted(pairs))
+        self.ours, self.called = dict(sorted(pairs)), called
         self.used: set[str] = set()
         if len(self.ours) < len(pairs):
-            raise InputError("--column: one of your columns cannot stand for two of slantlab's")
+            raise InputError(f"{called} gives one of your columns two of slantlab's names")
 
     def rename(self, header: Iterable[object]) -> list[str]:
         """A column that has our name gives way to the one that the user chose."""
@@ -43,8 +48,8 @@ class Aliases:
         for theirs, ours in self.ours.items():
             if ours not in known:
                 raise InputError(
-                    f"--column {ours}={theirs}: slantlab reads no `{ours}`. Its name comes first, "
-                    "as in news_id=article_id"
+                    f"{self.called} {ours}={theirs}: slantlab reads no `{ours}`. Its name comes "
+                    "first, as in news_id=article_id"
                 )
             if theirs not in self.used:
-                raise InputError(f"--column {ours}={theirs}: no table has a column `{theirs}`")
+                raise InputError(f"{self.called} {ours}={theirs}: no table has a column `{theirs}`")

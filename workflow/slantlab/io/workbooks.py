@@ -37,8 +37,10 @@ class Workbook:
         header: bool,
         aliases: Aliases,
     ) -> None:
+        # calamine cannot tell the merged cells of OpenDocument.
+        self.path, self.has_merges = path, ".ods" not in path.name.lower()
         found, seen = {}, []
-        for sheet in _visible_sheets(path):
+        for sheet in _visible_sheets(path, self.has_merges):
             for number, row in enumerate(sheet.to_python(False, HEADER_LINES)):
                 seen.append(cells := [*map(_text, row)])
                 if names := header_of(cells, required, header, aliases):
@@ -57,7 +59,6 @@ class Workbook:
                 "its rows on one sheet, and save that as a file of its own"
             )
         ((self.sheet, self.skipped, self.names),) = found.values()
-        self.path = path
 
     def batches(self, wanted: Sequence[str]) -> Iterator[tuple[pa.Table, np.ndarray]]:
         rows = self._rows()
@@ -68,9 +69,7 @@ class Workbook:
     def _rows(self) -> list[list[Any]]:
         """Below the header. An error is an empty cell, and one that spans rows holds for each."""
         rows = self.sheet.to_python(skip_empty_area=False)
-        # calamine cannot tell the merged cells of OpenDocument.
-        merged = [] if ".ods" in self.path.name.lower() else self.sheet.merged_cell_ranges
-        for (top, left), (bottom, _) in merged:
+        for (top, left), (bottom, _) in self.sheet.merged_cell_ranges if self.has_merges else ():
             if top >= self.skipped and left < len(rows[0]):
                 for row in rows[top + 1 : bottom + 1]:
                     row[left] = rows[top][left]
@@ -86,7 +85,7 @@ class Workbook:
         return pa.array([*map(_text, cells)], pa.large_string())
 
 
-def _visible_sheets(path: Path) -> Iterator[CalamineSheet]:
+def _visible_sheets(path: Path, merges: bool) -> Iterator[CalamineSheet]:
     content = BytesIO(read_whole(path))
     try:
         if zipfile.is_zipfile(content):
@@ -96,7 +95,7 @@ def _visible_sheets(path: Path) -> Iterator[CalamineSheet]:
         book = CalamineWorkbook.from_filelike(content)
         for sheet in book.sheets_metadata:
             if (sheet.typ, sheet.visible) == (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible):
-                yield book.get_sheet_by_name(sheet.name)
+                yield book.get_sheet_by_name(sheet.name, load_merged_cells=merges)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"{path}: not a whole workbook ({error})") from error
 

@@ -52,7 +52,7 @@ def disk_needs(run: Run, jobs: Collection[Job], side_by_side: int) -> dict[Path,
     news, log = run.config.news, 0.0
     if news and news.data in MIND_SIZES:
         log = UNPACKED * size(run.downloads[f"{news.data}-train"])
-    elif news and (files := LogFiles(run, news.data).mind):
+    elif news and (files := LogFiles(run, news).mind):
         log = size(files["train"]["behaviors.tsv"])
     results, fetched, trained = 0.0, 0, []
     for job in jobs:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from slantlab.errors import InputError
-from slantlab.pipeline.news_config import TableData
+from slantlab.pipeline.news_config import NewsStudy, TableData
 from slantlab.pipeline.rules import Run
 
 MIND_SIZES = ("mind-demo", "mind-small", "mind-large")
@@ -17,10 +17,14 @@ EBNERD_SPLITS = {"train": "train", "dev": "validation"}
 
 
 class LogFiles:
-    """`layout` is `mind`, `ebnerd` or `table`. A table has `table`, and the others `by_split`."""
+    """`layout` is `mind`, `ebnerd` or `table`. A table has `table`, and the others `by_split`.
 
-    def __init__(self, run: Run, data: str | TableData) -> None:
-        self.run, self.layout, self.encoding = run, "mind", "utf-8"
+    `dialect` is how the files are written, as the stages that read them take it.
+    """
+
+    def __init__(self, run: Run, study: NewsStudy) -> None:
+        self.run, self.layout, data = run, "mind", study.data
+        self.dialect: dict[str, object] = {"encoding": "utf-8", "columns": {}}
         self.splits, self.test_split, self.is_timed = ["train", "dev"], "dev", True
         self.news: list[str] = []
         self.table: dict[str, str] = {}
@@ -28,7 +32,7 @@ class LogFiles:
         self.archives: dict[str, str] = {}
         self.mind: dict[str, dict[str, str]] = {}
         if isinstance(data, TableData):
-            self._find_tables(data)
+            self._find_tables(data, study.attributes)
         elif data == "synthetic":
             self._find_mind(Path(run.folder, "synthetic/news"), is_made=True)
         elif data in MIND_SIZES:
@@ -47,14 +51,15 @@ class LogFiles:
             self.splits = [*folders]
             self._find_mind(folder, is_made=False, folders=folders)
 
-    def _find_tables(self, data: TableData) -> None:
-        self.layout, self.encoding = "table", data.encoding
+    def _find_tables(self, data: TableData, attributes: list[str]) -> None:
+        from slantlab.news.formats.log_headers import check_headers  # it imports pandas
+
+        self.layout, self.dialect = "table", {"encoding": data.encoding, "columns": data.columns}
         given = {"log": data.log, "histories": data.histories}
         self.table = {k: self.run.existing(f, f"news.data.{k}") for k, f in given.items() if f}
         self.news = [self.run.existing(data.news, "news.data.news")]
-        from slantlab.io.chunks import has_column  # it imports pandas
-
-        self.is_timed = has_column(Path(self.table["log"]), "time", data.encoding)
+        files = {key: Path(file) for key, file in {**self.table, "news": self.news[0]}.items()}
+        self.is_timed = "time" in check_headers(files, attributes, data.encoding, data.columns)
 
     def _find_ebnerd(self, folder: Path) -> None:
         self.layout, self.test_split = "ebnerd", EBNERD_SPLITS["dev"]

@@ -79,6 +79,7 @@ class TableData(Strict):
     histories: str | None = None
     test_from: str | None = None
     encoding: Encoding = "utf-8"
+    columns: dict[str, str | list[str]] = {}
 
     @field_validator("test_from", mode="before")
     @classmethod

@@ -23,7 +23,7 @@ class NewsPlan:
     def __init__(self, run: Run, study: NewsStudy) -> None:
         self.run, self.study, self.models = run, study, study.reported
         self.generated, self.data = f"{run.folder}/synthetic/news", f"{run.folder}/news/data"
-        self.log = LogFiles(run, study.data)
+        self.log = LogFiles(run, study)
         self.skipped = [] if self.log.is_timed else self._reading("clicks")
         self.models = {name: each for name, each in self.models.items() if name not in self.skipped}
         if not self.models:

@@ -35,16 +35,21 @@ def _verdict(table: pd.DataFrame) -> str:
         f"{subject} {'differ' if len(found) > 1 else 'differs'} by more than "
         f"{TESTS[first['test']]} ({first['test']}, with Holm's correction)."
     )
-    named = _list(map(_finding, found.itertuples()))
-    return f"{verdict} In {first['embedding']}, {named}." if named else verdict
+    if named := _list(
+        f"{row.category} is {row.finding} {_size(row)}" for row in found.itertuples()
+    ):
+        return f"{verdict} In {first['embedding']}, {named}."
+    # No finding may only mean too little text, which the size and its interval show.
+    nearest = table.sort_values(first["test"]).dropna(subset="p_corrected").iloc[0]
+    return f"{verdict} The nearest is {nearest['category']} {_size(nearest)}."
 
 
-def _finding(row: pd.Series) -> str:
+def _size(row: pd.Series) -> str:
     size = f"effect size {row.effect_size:+.2f}"
     if row.test == "p_resampled":
         limits = interval(row.resampled_low, row.resampled_high)
         size = f"tone {row.resampled_difference:+.3f}, {limits}"
-    return f"{row.category} is {row.finding} ({size}; corrected p = {row.p_corrected:.2g})"
+    return f"({size}; corrected p = {row.p_corrected:.2g})"
 
 
 def _reservations(table: pd.DataFrame) -> Iterator[str]:

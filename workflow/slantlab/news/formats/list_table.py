@@ -1,6 +1,6 @@
 """Reads anyone's recommendations, and refuses rows that do not form proper lists."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,7 @@ KEYS = ("system", "list_id", "user_id", "time")
 COLUMNS = (*KEYS, "news_id", "rank", "score")
 # Other names for the keys. Scores do not show when two lists are merged, but these columns do.
 LOOKALIKES = {
-    **dict.fromkeys(["algorithm", "model", "recommender", "variant"], "system"),
+    **dict.fromkeys(["algorithm", "model", "recommender", "variant", "arm"], "system"),
     **dict.fromkeys(["impression_id", "request_id"], "list_id"),
     **dict.fromkeys(TIME_LOOKALIKES, "time"),
 }
@@ -63,7 +63,18 @@ def read_lists(
     )
     if "time" in keys and "list_id" not in keys and "rank" not in table.cells:
         _require_whole(lists, table.origin)
-    return lists, notes
+    return lists, [*notes, *_pooled_systems(table)]
+
+
+def _pooled_systems(table: Table) -> Iterator[str]:
+    """Arms that have no user in common break no rule of a list, so nothing else would tell."""
+    for name in table.cells.columns.intersection([*LOOKALIKES]):
+        is_pooled = LOOKALIKES[name] == "system" and "system" not in table.cells
+        if is_pooled and (count := table.cells[name].nunique()) > 1:
+            yield (
+                f"The lists have {count} values of `{name}`, and are measured as one system. "
+                f"To compare them, add --column system={name}."
+            )
 
 
 def _user(table: Table, row: int) -> str:

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from slantlab.errors import InputError
 from slantlab.io.chunks import read_chunks
+from slantlab.io.names import Aliases
 from slantlab.io.progress import progress
 from slantlab.io.tables import Table
 from slantlab.news.formats.tables import news_rows
@@ -19,11 +19,6 @@ from slantlab.ragged import Ragged
 
 KEYS = ("user_id", "time", "impression_id")
 ANSWERS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
-# Without the right name, such a column would be ignored, and the log would mean something else.
-MISNAMED = {
-    **dict.fromkeys(["click", "label", "is_click", "is_clicked"], "clicked"),
-    **dict.fromkeys(["timestamp", "date", "datetime", "impression_time"], "time"),
-}
 BUCKETS, CHUNK_BYTES = 64, 2**24  # large chunks, since each is cut into that many
 
 
@@ -40,13 +35,13 @@ class Gathered:
         return Gathered(keys, self.candidates.take(rows), self.clicked.take(rows))
 
 
-def gather(log: Path, pool: Pool, encoding: str, scratch: Path) -> Gathered:
+def gather(log: Path, pool: Pool, encoding: str, aliases: Aliases, scratch: Path) -> Gathered:
     """Rows that agree in user, time and impression id are one impression.
 
     The rows are first dealt into files by user, so that only one such file is in memory at a time.
     """
     with TemporaryDirectory(dir=scratch, prefix=".rows-") as folder:
-        files = _deal(log, pool, encoding, Path(folder))
+        files = _deal(log, pool, encoding, aliases, Path(folder))
         keys, shown, clicks = zip(
             *map(_impressions, progress(files, "Sorting the log")), strict=True
         )
@@ -57,23 +52,18 @@ def gather(log: Path, pool: Pool, encoding: str, scratch: Path) -> Gathered:
     )
 
 
-def _deal(log: Path, pool: Pool, encoding: str, folder: Path) -> list[Path]:
+def _deal(log: Path, pool: Pool, encoding: str, aliases: Aliases, folder: Path) -> list[Path]:
     writers: dict[Path, pa.ipc.RecordBatchStreamWriter] = {}
     chunks = read_chunks(
         log,
         ["user_id", "news_id"],
-        [*KEYS[1:], "clicked", *MISNAMED],
+        [*KEYS[1:], "clicked"],
         encoding,
+        aliases=aliases,
         chunk_bytes=CHUNK_BYTES,
     )
     with ExitStack() as stack:
         for chunk in progress(chunks, f"Reading {log.name}"):
-            for name in MISNAMED.keys() & set(chunk.cells):
-                if MISNAMED[name] not in chunk.cells:
-                    raise InputError(
-                        f"{log}: has `{name}` but no `{MISNAMED[name]}`. Rename the column if it "
-                        "is that, and remove it if it is not"
-                    )
             columns = {key: pa.array(chunk.text(key)) for key in KEYS if key in chunk.cells}
             # The news, and in the lowest bit whether it was clicked.
             columns["shown"] = (2 * news_rows(chunk, pool) + parse_clicked(chunk)).astype(np.int32)

@@ -11,6 +11,7 @@ import pyarrow as pa
 from numpy.typing import ArrayLike
 
 from slantlab.errors import InputError
+from slantlab.io.names import Aliases
 from slantlab.io.times import parse_time, parse_times
 from slantlab.news.data import user_order
 from slantlab.news.formats.log_rows import Gathered, gather
@@ -29,10 +30,16 @@ class LogTable:
     """Its impressions are in order of time. Nothing depends on the order of the file's rows."""
 
     def __init__(
-        self, log: Path, histories: Path | None, pool: Pool, encoding: str, scratch: Path
+        self,
+        log: Path,
+        histories: Path | None,
+        pool: Pool,
+        encoding: str,
+        aliases: Aliases,
+        scratch: Path,
     ) -> None:
         self.origin, self.pool = log, pool
-        gathered = gather(log, pool, encoding, scratch)
+        gathered = gather(log, pool, encoding, aliases, scratch)
         keys = gathered.keys.cells
         self.is_timed = "time" in keys
         times = np.full(len(keys), np.datetime64("NaT", "us"))
@@ -48,7 +55,7 @@ class LogTable:
         self.clicks = Ragged.concatenate([b.candidates.filter(b.clicked.values) for b in blocks])
         self.has_non_clicks = len(self.clicks.values) < len(gathered.candidates.values)
         self._require_choices()
-        self._index_histories(histories, encoding)
+        self._index_histories(histories, encoding, aliases)
 
     def _require_choices(self) -> None:
         if not len(self.clicks.values):
@@ -61,7 +68,7 @@ class LogTable:
                 "impression if they agree in `user_id`, and in `time` and `impression_id`"
             )
 
-    def _index_histories(self, histories: Path | None, encoding: str) -> None:
+    def _index_histories(self, histories: Path | None, encoding: str, aliases: Aliases) -> None:
         """Sorts all clicks by user and time, so that each impression's history is one stretch."""
         # Without times, all of the log happens at one moment, so none of it is in a history.
         self.moments = self.times.view("i8") if self.is_timed else np.zeros(len(self.times), "i8")
@@ -69,7 +76,7 @@ class LogTable:
         self.logged = pd.DataFrame(
             {"user": self.users[owners], "moment": self.moments[owners], "news": self.clicks.values}
         )
-        self.given = self._given(histories, encoding) if histories else self.logged[:0]
+        self.given = self._given(histories, encoding, aliases) if histories else self.logged[:0]
         clicks = pd.concat([self.given, self.logged])
         ranks = pd.factorize(np.concatenate([clicks["moment"], self.moments]), sort=True)[0]
         # A key has the user in its high 32 bits, and the rank of the moment in its low ones.
@@ -86,9 +93,11 @@ class LogTable:
         """One number for each user and news."""
         return np.asarray(users) * len(self.pool) + np.asarray(news)
 
-    def _given(self, path: Path, encoding: str) -> pd.DataFrame:
+    def _given(self, path: Path, encoding: str, aliases: Aliases) -> pd.DataFrame:
         """The clicks of the histories' table, in the form of `logged`."""
-        given = read_clicks(path, self.user_ids, self.pool, encoding).reset_index(drop=True)
+        given = read_clicks(path, self.user_ids, self.pool, encoding, aliases).reset_index(
+            drop=True
+        )
         if (given := given[given["user"] >= 0]).empty:
             raise InputError(f"{path}: none of its users is in {self.origin}")
         if "time" in given and self.is_timed:

@@ -9,7 +9,7 @@ import pandas as pd
 from slantlab.errors import InputError
 from slantlab.io.chunks import column_names, read_chunks
 from slantlab.io.files import open_bytes
-from slantlab.io.names import Aliases
+from slantlab.io.names import Aliases, Columns
 from slantlab.io.signatures import WORKBOOKS
 from slantlab.io.tables import Source, Table, read_table
 from slantlab.io.times import parse_times
@@ -99,13 +99,13 @@ def parse_sentiments(table: Table) -> dict[str, np.ndarray | bool]:
 
 
 def read_corpus(
-    files: list[Path], layout: str, columns: Sequence[str], encoding: str
+    files: list[Path], layout: str, wanted: Sequence[str], encoding: str, columns: Columns | None
 ) -> pd.DataFrame:
-    """A study's news, in the prepared data's order, with those of the columns that they have."""
+    """A study's news, in the prepared data's order, with the `wanted` columns that they have."""
     news = (
         mind.read_news(files)
         if layout == "mind"
-        else read_news(files, ["title"], columns, encoding)
+        else read_news(files, ["title"], wanted, encoding, Aliases(columns))
     )
     return news.iloc[by_hash(news["news_id"])].reset_index(drop=True)
 
@@ -119,14 +119,16 @@ def news_rows(table: Table, pool: Pool) -> np.ndarray:
     return rows
 
 
-def read_clicks(path: Path, users: pd.Index, pool: Pool, encoding: str) -> pd.DataFrame:
+def read_clicks(
+    path: Path, users: pd.Index, pool: Pool, encoding: str, aliases: Aliases
+) -> pd.DataFrame:
     """In the table's order: `user` and `news` as rows (-1 for a stranger), and any `time`."""
     parts = [
         chunk.cells.drop(columns=["user_id", "news_id"]).assign(
             user=users.get_indexer(chunk.text("user_id")),
             news=news_rows(chunk, pool).astype(np.int32),
         )
-        for chunk in read_chunks(path, ["user_id", "news_id"], ["time"], encoding)
+        for chunk in read_chunks(path, ["user_id", "news_id"], ["time"], encoding, aliases=aliases)
     ]
     table = Table(str(path), pd.concat(parts))
     if "time" not in table.cells:

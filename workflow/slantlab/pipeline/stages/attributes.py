@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from slantlab.errors import InputError
+from slantlab.io.names import Columns
 from slantlab.news import known_attributes
 from slantlab.news.formats import prepared
 from slantlab.news.formats.tables import read_corpus
@@ -15,9 +16,10 @@ def make_attributes(
     names: list[str],
     layout: str,
     encoding: str,
+    columns: Columns,
 ) -> None:
     """A column goes before the built-in attribute of its name."""
-    news, made = read_corpus(tables, layout, names, encoding), []
+    news, made = read_corpus(tables, layout, names, encoding, columns), []
     for name in names:
         if name in news:
             made.append(known_attributes.column_attribute(name, news))

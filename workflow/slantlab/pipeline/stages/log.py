@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from slantlab.io.names import Aliases, Columns
 from slantlab.io.progress import progress
 from slantlab.io.writing import write_json
 from slantlab.news.formats import ebnerd, mind, prepared, splits
@@ -42,8 +43,10 @@ def prepare_log_table(
     test_from: str | None,
     encoding: str,
     histories: Path | None = None,
+    columns: Columns | None = None,
 ) -> None:
-    table = LogTable(log, histories, prepared.load_pool(news), encoding, scratch=training.parent)
+    pool, aliases = prepared.load_pool(news), Aliases(columns)
+    table = LogTable(log, histories, pool, encoding, aliases, scratch=training.parent)
     is_test, found = table.split(test_from)
     prepared.save_impressions(table.chunks(~is_test), training)
     prepared.save_impressions(table.chunks(is_test), test)

@@ -4,15 +4,23 @@ from pathlib import Path
 
 from safetensors.numpy import save
 
+from slantlab.io.names import Columns
 from slantlab.news.formats import prepared, pretrained
 from slantlab.news.formats.tables import read_corpus
 from slantlab.news.models.catalogue import READABLE
 from slantlab.news.numbering import columns_for, number_news
 
 
-def prepare_news(tables: list[Path], news: Path, names: Path, layout: str, encoding: str) -> None:
+def prepare_news(
+    tables: list[Path],
+    news: Path,
+    names: Path,
+    layout: str,
+    encoding: str,
+    columns: Columns | None = None,
+) -> None:
     read = columns_for(READABLE)
-    table = read_corpus(tables, layout, read, encoding)
+    table = read_corpus(tables, layout, read, encoding, columns)
     table = table.assign(**{name: "" for name in read if name not in table})
     features, numbered = number_news(table)
     prepared.save_news(table[["news_id", "category", "subcategory", "title"]], features, news)

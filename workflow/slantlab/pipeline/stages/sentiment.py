@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from slantlab.io.names import Columns
 from slantlab.io.writing import write_json
 from slantlab.news.formats import prepared
 from slantlab.news.formats.tables import read_corpus, read_scores
@@ -20,6 +21,7 @@ def score_sentiment(
     scale: Scale | None,
     layout: str,
     encoding: str,
+    columns: Columns | None = None,
     tables: list[Path] | None = None,
     file: Path | None = None,
     fetched: Path | None = None,
@@ -34,7 +36,7 @@ def score_sentiment(
 
         device = str(choose_device())
     if tables:
-        table = read_corpus(tables, layout, ["sentiment"], encoding)
+        table = read_corpus(tables, layout, ["sentiment"], encoding, columns)
     else:
         table = pd.read_parquet(news, columns=["news_id", "title"])
     scored = score_news(table, scorer, scale, revision, device)
