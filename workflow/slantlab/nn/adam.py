@@ -49,7 +49,7 @@ class Adam(nn.Module):
             amsgrad=False,
             maximize=False,
         )
-        self.steps += 1
+        self.steps.add_(1)
 
 
 class LazyAdam(Adam):
