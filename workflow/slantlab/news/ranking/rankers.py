@@ -1,6 +1,7 @@
 """Scores impressions and ranks the whole corpus, a block of users at a time."""
 
 from abc import ABC, abstractmethod
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -72,13 +73,18 @@ def _top_k(scores: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     """Of equal scores, the earlier column comes first."""
     k = min(k, scores.shape[1])
     best, values = (np.empty((len(scores), k), kind) for kind in (np.int32, scores.dtype))
-    for row, columns, highest in zip(scores, best, values, strict=True):
-        highest[:] = np.partition(row, -k)[-k:]
-        if not np.isfinite(highest).all():
-            raise InputError("the model gave a score that is not finite")
-        reaching = np.flatnonzero(row >= highest[0])
-        columns[:] = reaching[rising(-row[reaching])[:k]]
-        highest[:] = row[columns]
+
+    def fill(rows: np.ndarray) -> None:
+        for number in rows:
+            row = scores[number]
+            if not np.isfinite(highest := np.partition(row, -k)[-k:]).all():
+                raise InputError("the model gave a score that is not finite")
+            reaching = np.flatnonzero(row >= highest[0])
+            best[number] = reaching[rising(-row[reaching])[:k]]
+            values[number] = row[best[number]]
+
+    with ThreadPoolExecutor(threads := torch.get_num_threads()) as pool:
+        list(pool.map(fill, np.array_split(np.arange(len(scores)), threads)))
     return best, values
 
 
