@@ -27,8 +27,8 @@ def unit_halves(vectors: np.ndarray) -> np.ndarray:
 
 def read_title_vectors(path: Path) -> tuple[pd.Index, np.ndarray]:
     """From a table with lists or columns of numbers, or from a vector file whose words are ids."""
-    names = [name for name in column_names(path, "news_id") if name and not name.startswith("_")]
-    if not names:
+    header = column_names(path, IDS[0]) or column_names(path, IDS[1])
+    if not (names := [name for name in header if name and not name.startswith("_")]):
         found = read_vectors(path)
         return pd.Index(found.words, dtype="str"), unit_halves(found.matrix)
     table, matrix = _from_lists(path, names) or _from_columns(path, names)
