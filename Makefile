@@ -13,15 +13,15 @@ paper: install
 install: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml envs/requirements.txt
-	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' || { \
-	    echo "slantlab needs Python 3.11 to 3.14, and $(PYTHON) is not one of those."; \
-	    echo "Name another, as in: make PYTHON=python3.13"; exit 1; }
-	$(PYTHON) -m venv .venv
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14))' || { \
+	    echo "slantlab needs Python 3.14 or later, and $(PYTHON) is older."; \
+	    echo "Name another, as in: make PYTHON=python3.14"; exit 1; }
+	$(PYTHON) -m venv --clear .venv
 	$(BIN)/pip install --constraint envs/requirements.txt --editable '.[dev]'
+	$(BIN)/python -c 'from slantlab.io.gensim_python import gensim_python; gensim_python()'
 	touch $@
 
 test: install
-	@$(BIN)/python -c 'import sys; sys.version_info < (3, 14) or sys.exit("The tests need gensim, and so Python 3.11 to 3.13.")'
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

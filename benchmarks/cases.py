@@ -97,7 +97,8 @@ def score_each_impression(data):
 
     lines = data.prediction.read_text().splitlines()
     with (data.mind / "dev/behaviors.tsv").open() as behaviors:
-        return timed(lambda: list(map(metrics, lines[:1000], behaviors))) * len(lines) / 1000
+        some = map(metrics, lines[:1000], behaviors, strict=False)
+        return timed(list, some) * len(lines) / 1000
 
 
 def audit(lists, flags, data):

@@ -1,6 +1,6 @@
 """The cases of the embedding study, in the form of cases.py."""
 
-from functools import partial
+import subprocess
 
 import numpy as np
 
@@ -16,9 +16,13 @@ def read_vectors(data):
 
 
 def read_with_gensim(data):
-    from gensim.models import KeyedVectors
+    from slantlab.io.gensim_python import gensim_python
 
-    seconds = timed(partial(KeyedVectors.load_word2vec_format, data.vectors[0], limit=30_000))
+    code = f"""from timeit import timeit
+from gensim.models import KeyedVectors
+read = lambda: KeyedVectors.load_word2vec_format("{data.vectors[0]}", limit=30_000)
+print(timeit(read, number=1))"""
+    seconds = float(subprocess.check_output([*gensim_python(), "-c", code]))
     return seconds * data.vector_rows / 30_000
 
 

@@ -7,7 +7,7 @@ from itertools import islice
 from timing import timed
 
 BATCH, SAMPLES, CHECKS = 32, 1000, 8
-TARGET_AUC = 0.61  # which the default settings reach in the middle of their first epoch
+TARGET_AUC = 0.61  # which the default settings reach late in their first epoch
 
 
 def usual(name):

@@ -3,29 +3,29 @@
 channels:
   - conda-forge
 dependencies:
-  - python =3.11
+  - python =3.14
   - pip
   - pip:
-      - gensim==4.4.0
       - huggingface-hub==2.9.0
       - jieba==0.42.1
       - jinja2==3.1.6
       - matplotlib==3.11.2
       - noto-cjk-sans-otc==0.0.1
-      - numpy==2.4.6
+      - numpy==2.6.0
       - pandas==3.1.2
       - platformdirs==4.16.0
       - py3langid==0.4.0
       - pyarrow==27.0.0
       - pydantic==2.14.4
       - python-calamine==0.12.0
-      - regex==2027.1.3
+      - regex==2027.1.6
       - requests==2.34.2
       - ruamel.yaml==0.19.1
       - safetensors==0.8.0
-      - scikit-learn==1.9.1
-      - scipy==1.17.1
+      - scikit-learn==1.10.0
+      - scipy==1.18.1
       - statsmodels==0.15.0
-      - torch==2.13.0
+      - torch==2.16.0
       - transformers==5.27.1
+      - uv==0.14.0
       - vadersentiment==3.3.2

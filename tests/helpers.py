@@ -8,6 +8,7 @@ import sys
 from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
+from textwrap import dedent
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from click.testing import CliRunner
 from sklearn.metrics import roc_auc_score
 
 from slantlab import cli, load
+from slantlab.io.gensim_python import gensim_python
 from slantlab.news.data import ClickLog, Requests
 from slantlab.news.formats import prepared
 from slantlab.news.formats.mind import read_news
@@ -174,6 +176,12 @@ def tiny_classifier(
         if kind != "BertModel"
         else None
     )
+
+
+def in_gensim(code, folder="."):
+    """Runs code in the Python that has gensim."""
+    imports = "import numpy as np\nfrom gensim.models import *\n"
+    subprocess.run([*gensim_python(), "-c", imports + dedent(code)], cwd=folder, check=True)
 
 
 def code_blocks(page, language):

@@ -1,6 +1,8 @@
 """A run fits its machine's memory, disk and GPU, or stops before any job."""
 
+import json
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -9,6 +11,7 @@ import torch
 
 from helpers import ROOT, run, slantlab
 from slantlab.errors import InputError
+from slantlab.io.gensim_python import gensim_python
 from slantlab.nn import gpu
 from slantlab.pipeline import machine
 from slantlab.pipeline.arguments import snakemake_arguments
@@ -119,20 +122,30 @@ def test_make_stops_at_once_on_a_python_that_it_cannot_use(tmp_path):
     (tmp_path / "envs").mkdir()
     for name in ("Makefile", "pyproject.toml", "envs/requirements.txt"):
         (tmp_path / name).write_bytes((ROOT / name).read_bytes())
-    (tmp_path / "sitecustomize.py").write_text("import sys; sys.version_info = (3, 10, 12)")
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.version_info = (3, 13, 5)")
     done = subprocess.run(["env", "PYTHONPATH=.", "make"], capture_output=True, text=True)
     assert done.returncode
-    assert "needs Python 3.11 to 3.14" in done.stdout
+    assert "needs Python 3.14 or later" in done.stdout
     assert not (tmp_path / ".venv").exists()
 
 
-def test_without_gensim_only_a_corpus_is_refused(tmp_path):
-    patch = "import sys; sys.modules['gensim'] = None"
-    run_with(patch, tmp_path, "-n")
+def test_offline_only_a_first_training_on_a_corpus_is_refused(tmp_path, monkeypatch):
     config = ROOT / "tests/released/0.1.0/config.yaml"
     Path("c.yaml").write_text("embeddings:" + config.read_text().partition("embeddings:")[2])
-    output = run_with(patch, tmp_path, "-n", "--configfile", "c.yaml", ok=False)
-    assert "needs gensim, which has no build for Python 3.14" in output
+    shutil.copytree(config.parent, ".", dirs_exist_ok=True, ignore=lambda *_: ["results"])
+    gensim_python()
+    monkeypatch.setenv("UV_OFFLINE", "1")
+    with monkeypatch.context() as fresh:
+        fresh.setenv("UV_CACHE_DIR", str(tmp_path / "uv"))
+        run(tmp_path, "-n", "--configfile", "c.yaml")
+        output = run(tmp_path, "--configfile", "c.yaml", ok=False)
+    assert "needs gensim, which uv installs on first use" in output
+    assert not list(tmp_path.glob("results/*/records"))
+    run(tmp_path, "--configfile", "c.yaml", "--until", "train_vectors")
+    notes = list(tmp_path.glob("results/*/store/vectors-*/training.json"))
+    assert [json.loads(n.read_text())["environment"]["versions"]["gensim"] for n in notes] == [
+        "4.4.0"
+    ] * 2
 
 
 @pytest.mark.parametrize(("gigabytes", "cores", "threads"), [(24, 2, 1), (24, 16, 4), (4, 16, 8)])

@@ -2,6 +2,7 @@
 
 import gzip
 import pickle
+import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -9,10 +10,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from gensim.models import FastText, KeyedVectors
-from gensim.models.fasttext import save_facebook_model
 
 import slantlab
+from helpers import in_gensim
 from slantlab.errors import InputError
 from slantlab.io.chunks import read_chunks
 from slantlab.io.hub import find_model
@@ -21,13 +21,27 @@ from slantlab.io.vectors import read_vectors
 from slantlab.news.formats.mind import read_news
 
 POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 41202121\n"
+WORDS, NAMES = ["sun", "雨", "wind"], ["v.bin", "v.w2v", "v.txt", "vectors", "v.model.gz"]
 FRAME = pd.DataFrame({"news_id": ["N1"]})
 
 
-def keyed(dimension=4):
-    vectors = KeyedVectors(dimension)
-    vectors.add_vectors(["sun", "雨", "wind"], np.random.default_rng(0).normal(size=(3, dimension)))
-    return vectors
+@pytest.fixture(scope="module")
+def by_gensim(tmp_path_factory):
+    in_gensim(
+        f"""
+        for dimension in (2, 300):
+            keyed = KeyedVectors(dimension)
+            keyed.add_vectors({WORDS}, np.random.default_rng(0).normal(size=(3, dimension)))
+            np.save(str(dimension), keyed.vectors)
+            for name in {NAMES}:
+                for binary in (True, False):
+                    keyed.save_word2vec_format(f"{{dimension}}{{binary}}{{name}}", binary=binary)
+        keyed.save("v.kv")
+        keyed.save("v.kv.gz")
+        fasttext.save_facebook_model(FastText([["a", "b"]], min_count=1, bucket=9), "v.bin")""",
+        folder := tmp_path_factory.mktemp("gensim"),
+    )
+    return folder
 
 
 def database(name):
@@ -35,33 +49,29 @@ def database(name):
         FRAME.to_sql("news", connection)
 
 
-@pytest.mark.parametrize("name", ["v.bin", "v.w2v", "v.txt", "vectors", "v.model.gz"])
+@pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize("binary", [True, False])
 @pytest.mark.parametrize("dimension", [2, 300])
-def test_word2vec_is_read_under_any_name(name, binary, dimension):
-    (expected := keyed(dimension)).save_word2vec_format(name, binary=binary)
+def test_word2vec_is_read_under_any_name(by_gensim, name, binary, dimension):
+    shutil.copy(by_gensim / f"{dimension}{binary}{name}", name)
     found = read_vectors(Path(name))
-    assert found.words == expected.index_to_key
-    np.testing.assert_array_equal(found.matrix, expected.vectors)
+    assert found.words == WORDS
+    np.testing.assert_array_equal(found.matrix, np.load(by_gensim / f"{dimension}.npy"))
 
 
 @pytest.mark.parametrize(
     ("name", "write", "message"),
     [
-        ("v.kv", keyed().save, "a gensim pickle.*save_word2vec_format"),
-        ("v.kv.gz", keyed().save, "a gensim pickle"),
+        ("v.kv", None, "a gensim pickle.*save_word2vec_format"),
+        ("v.kv.gz", None, "a gensim pickle"),
         ("v.pkl", lambda name: Path(name).write_bytes(pickle.dumps({})), "a pickle"),
         ("v.npy", lambda name: np.save(name, np.eye(2)), "a NumPy array.*savez"),
-        (
-            "v.bin",
-            lambda name: save_facebook_model(FastText([["a", "b"]], min_count=1, bucket=9), name),
-            "a fastText model. Give its .vec",
-        ),
+        ("v.bin", None, "a fastText model. Give its .vec"),
         ("v.parquet", FRAME.to_parquet, "a table, but a text file is needed"),
     ],
 )
-def test_other_vector_formats_are_named(name, write, message):
-    write(name)
+def test_other_vector_formats_are_named(by_gensim, name, write, message):
+    write(name) if write else shutil.copy(by_gensim / name, name)
     with pytest.raises(InputError, match=f"^{name}: is {message}"):
         read_vectors(Path(name))
 

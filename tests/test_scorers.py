@@ -38,6 +38,10 @@ def scored(news, *flags):
     return done.output if done.exit_code else pd.read_csv("out.csv")["sentiment"].tolist()
 
 
+def test_vader_scores_words_that_cancel_as_it_did_under_python_3_11():
+    assert scored(pool(["The good hope of the loss is bad!", "good hope loss bad!"])) == [0, 0]
+
+
 def test_vader_reads_typographic_quotes_and_spaces_as_plain_ones():
     plain = ["Bridge isn't safe", "Mayor calls it a 'disaster'", 'A "great" day', "not good"]
     typeset = [

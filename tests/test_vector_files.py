@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from helpers import in_gensim
 from slantlab.errors import InputError
 from slantlab.io import files
 from slantlab.io.vectors import read_vectors
@@ -76,14 +76,15 @@ def test_every_form_gives_the_same_vectors(name):
 def test_files_from_gensim_read_as_it_wrote_them(name, monkeypatch):
     monkeypatch.setattr(files, "CHUNK_BYTES", 999)
     monkeypatch.setattr("slantlab.io.vectors.CHUNK_BYTES", 999)
-    written = KeyedVectors(20)
-    written.add_vectors(
-        [f"词{n}" for n in range(500)], np.random.default_rng(0).normal(size=(500, 20))
-    )
-    written.save_word2vec_format(name, binary=".bin" in name)
+    words = [f"词{n}" for n in range(500)]
+    np.save("v.npy", matrix := np.random.default_rng(0).normal(size=(500, 20)).astype("f"))
+    in_gensim(f"""
+        written = KeyedVectors(20)
+        written.add_vectors({words}, np.load("v.npy"))
+        written.save_word2vec_format("{name}", binary={".bin" in name})""")
     vectors = read_vectors(Path(name))
-    assert vectors.words == written.index_to_key
-    np.testing.assert_array_equal(vectors.matrix, written.vectors)
+    assert vectors.words == words
+    np.testing.assert_array_equal(vectors.matrix, matrix)
 
 
 def test_odd_tokens_are_kept_and_undecodable_ones_counted(caplog):

@@ -262,7 +262,7 @@ def _keep_inputs(out: Path, *inputs: Path) -> None:
         raise InputError(f"{out} is also an input; choose another --out")
 
 
-def _write(table: "pd.DataFrame", out: Path) -> None:
+def _write(table: pd.DataFrame, out: Path) -> None:
     from slantlab.io.csv_output import write_csv
 
     write_csv(table, out)
@@ -274,6 +274,6 @@ def _say(text: str, status: str = "") -> None:
     click.echo(f"\r\033[K{text}{status}" if sys.stderr.isatty() else text, nl=False, err=True)
 
 
-def _show(table: "pd.DataFrame") -> None:
+def _show(table: pd.DataFrame) -> None:
     _say("")
     click.echo(table.to_string(index=False, na_rep="-", float_format="{:.4g}".format))

@@ -24,7 +24,7 @@ class Rows(ABC):
     def fault(self, row: int, cause: str) -> InputError:
         return InputError(f"{self.place(row)}: {cause}")
 
-    def require_all(self, valid: "ArrayLike", cause: str | Callable[[int], str]) -> None:
+    def require_all(self, valid: ArrayLike, cause: str | Callable[[int], str]) -> None:
         """Stops at the first row that is not valid. `cause` may be a function of that row."""
         import numpy as np  # here, so that `import slantlab` stays fast
 

@@ -14,25 +14,25 @@ class Ragged:
     lengths: np.ndarray
 
     @classmethod
-    def from_arrow(cls, column: pa.Array | pa.ChunkedArray) -> "Ragged":
+    def from_arrow(cls, column: pa.Array | pa.ChunkedArray) -> Ragged:
         lists = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
         return cls(np.asarray(lists.flatten()), np.asarray(pc.list_value_length(lists)).astype(int))
 
     @classmethod
-    def from_lists(cls, rows: list[list[int]]) -> "Ragged":
+    def from_lists(cls, rows: list[list[int]]) -> Ragged:
         return cls.from_arrow(pa.array(rows, pa.list_(pa.int32())))
 
     @classmethod
-    def empty(cls, count: int) -> "Ragged":
+    def empty(cls, count: int) -> Ragged:
         """`count` rows with nothing in them."""
         return cls(np.zeros(0, np.int32), np.zeros(count, int))
 
     @classmethod
-    def of_matrix(cls, matrix: np.ndarray) -> "Ragged":
+    def of_matrix(cls, matrix: np.ndarray) -> Ragged:
         return cls(matrix.ravel(), np.full(len(matrix), matrix.shape[1]))
 
     @classmethod
-    def concatenate(cls, parts: list["Ragged"]) -> "Ragged":
+    def concatenate(cls, parts: list[Ragged]) -> Ragged:
         values = np.concatenate([part.values for part in parts])
         return cls(values, np.concatenate([part.lengths for part in parts]))
 
@@ -56,33 +56,33 @@ class Ragged:
         """The place of each value in its row."""
         return np.arange(len(self.values)) - np.repeat(self.offsets[:-1], self.lengths)
 
-    def with_values(self, values: np.ndarray) -> "Ragged":
+    def with_values(self, values: np.ndarray) -> Ragged:
         return Ragged(values, self.lengths)
 
-    def lookup(self, table: np.ndarray) -> "Ragged":
+    def lookup(self, table: np.ndarray) -> Ragged:
         """Each value replaced by that row of the table."""
         return self.with_values(table[self.values])
 
-    def take(self, rows: np.ndarray) -> "Ragged":
+    def take(self, rows: np.ndarray) -> Ragged:
         return self.of_spans(self.values, self.offsets[rows], self.lengths[rows])
 
-    def take_or_empty(self, rows: np.ndarray) -> "Ragged":
+    def take_or_empty(self, rows: np.ndarray) -> Ragged:
         """Row -1 gives an empty one."""
         return self.of_spans(
             self.values, self.offsets[rows], np.where(rows < 0, 0, self.lengths[rows])
         )
 
-    def first(self, count: int | np.ndarray) -> "Ragged":
+    def first(self, count: int | np.ndarray) -> Ragged:
         return self.of_spans(self.values, self.offsets[:-1], np.minimum(self.lengths, count))
 
-    def last(self, count: int) -> "Ragged":
+    def last(self, count: int) -> Ragged:
         lengths = np.minimum(self.lengths, count)
         return self.of_spans(self.values, self.offsets[1:] - lengths, lengths)
 
-    def filter(self, keep: np.ndarray) -> "Ragged":
+    def filter(self, keep: np.ndarray) -> Ragged:
         return Ragged(self.values[keep], self.with_values(keep).sums())
 
-    def fill_empty(self, value: int) -> "Ragged":
+    def fill_empty(self, value: int) -> Ragged:
         """Gives each empty row the one value."""
         values = np.insert(self.values, self.offsets[:-1][self.lengths == 0], value)
         return Ragged(values, np.maximum(self.lengths, 1))
@@ -99,7 +99,7 @@ class Ragged:
         return (self.sums().T / np.where(self.lengths > 0, self.lengths, np.nan)).T
 
     @classmethod
-    def of_spans(cls, values: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> "Ragged":
+    def of_spans(cls, values: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> Ragged:
         index = np.repeat(starts - lengths.cumsum() + lengths, lengths)
         index += np.arange(len(index))
         return cls(values[index], lengths)

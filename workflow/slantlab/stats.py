@@ -14,7 +14,9 @@ ROUNDING = 1e-12  # a mean this small is zero, however narrow its interval
 Number = TypeVar("Number", float, np.ndarray)
 
 
-def around(mean: Number, error: Number, freedom: float) -> dict[str, Number]:
+def around[Number: (float, np.ndarray)](
+    mean: Number, error: Number, freedom: float
+) -> dict[str, Number]:
     """A t-interval; NaN without degrees of freedom."""
     margin = stdtrit(freedom, 0.975) * error if freedom > 0 else np.nan
     return {"low": mean - margin, "high": mean + margin}

@@ -18,7 +18,7 @@ class Embedding(Vectors):
     corpus: Path | None = None
 
     @classmethod
-    def of(cls, vectors: Vectors, name: str, corpus: Path | None = None) -> "Embedding":
+    def of(cls, vectors: Vectors, name: str, corpus: Path | None = None) -> Embedding:
         """Without its zero vectors, which stand for words that the file's maker did not have."""
         if (known := vectors.matrix.any(1)).all():
             return cls(vectors.words, vectors.matrix, name, corpus)

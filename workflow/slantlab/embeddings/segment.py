@@ -47,7 +47,9 @@ class Segmenter:
         for pattern in [NOT_CHINESE] if self.jieba else NOT_WORDS:
             kept = pc.replace_substring_regex(kept, pattern, " ")
         lowered = pc.utf8_lower(kept := pc.utf8_trim_whitespace(kept)).to_pylist()
-        return [*map(self._with_capitals, kept.to_pylist(), lowered)] if self.capitals else lowered
+        if not self.capitals:
+            return lowered
+        return [*map(self._with_capitals, kept.to_pylist(), lowered, strict=True)]
 
     def _with_capitals(self, text: str, lowered: str) -> str:
         pairs = zip(text.split(), lowered.split(), strict=True)

@@ -29,7 +29,7 @@ class Source(Strict):
     where: dict[str, Annotated[list[str], BeforeValidator(_as_texts), NotEmpty]] = {}
 
     @model_validator(mode="after")
-    def _one_kind(self) -> "Source":
+    def _one_kind(self) -> Source:
         if sum(map(bool, (self.vectors, self.corpus, self.model))) > 1:
             raise ValueError("give only one of `vectors`, `corpus` and `model`")
         if (self.text or self.where) and not self.corpus:
@@ -79,7 +79,7 @@ class EmbeddingStudy(Strict):
     headlines: Headlines | None = None
 
     @model_validator(mode="after")
-    def _fits_together(self) -> "EmbeddingStudy":
+    def _fits_together(self) -> EmbeddingStudy:
         if self.reference not in (names := distinct([source.name for source in self.sources])):
             raise unknown("reference", self.reference, names)
         if self.language == "spaced" and self.words == "paper":

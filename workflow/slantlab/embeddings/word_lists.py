@@ -38,7 +38,7 @@ class AttributeWords(Strict):
     builtin: Literal["valence"] | None = None
 
     @model_validator(mode="after")
-    def _one_form(self) -> "AttributeWords":
+    def _one_form(self) -> AttributeWords:
         forms = (self.positive or self.negative, self.antusd, self.builtin)
         if sum(map(bool, forms)) != 1 or bool(self.positive) != bool(self.negative):
             raise ValueError("give either `positive` and `negative`, or `antusd`, or `builtin`")

@@ -21,7 +21,8 @@ def read_coded(chunks: Iterable[Table], numbers: Collection[str] = ()) -> Table:
             parts[name].append(chunk.numbers(name) if name in numbers else _code(cells))
         places.append(chunk.cells.index.to_numpy(np.int32))
     columns = {
-        name: (np.concatenate if name in numbers else _join)(parts.pop(name)) for name in [*parts]
+        name: np.concatenate(parts.pop(name)) if name in numbers else _join(parts.pop(name))
+        for name in [*parts]
     }
     pa.default_memory_pool().release_unused()
     return Table(

@@ -168,7 +168,7 @@ class Lines(Rows):
     def __len__(self) -> int:
         return len(self.numbers)
 
-    def filter(self, keep: Any) -> "Lines":
+    def filter(self, keep: Any) -> Lines:
         keep = np.asarray(keep)
         return self if keep.all() else Lines(self.path, self.text.filter(keep), self.numbers[keep])
 

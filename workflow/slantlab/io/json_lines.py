@@ -60,7 +60,7 @@ class JsonLines:
                 records.extend(PARSER.decode(line) for line in lines if not line.isspace())
             except (ValueError, RecursionError) as error:
                 cause = "not valid JSON; each line must hold one whole record"
-                raise self._fault(rows[len(records)], cause) from error
+                raise self._fault(int(rows[len(records)]), cause) from error
             if records:
                 yield self._require_records(records, rows)
 

@@ -43,7 +43,7 @@ class Download(Strict):
         return None if value == "null" else value  # as --config passes it
 
     @model_validator(mode="after")
-    def _somewhere(self) -> "Download":
+    def _somewhere(self) -> Download:
         if not (self.url or self.path):
             raise ValueError("needs a `url` or a `path`")
         return self

@@ -24,7 +24,7 @@ class Progress(NamedTuple):
         return f"{self.label}: {self.done / self.total:.0%}" if self.total else f"{self.label}…"
 
 
-def progress(
+def progress[Item](
     items: Iterable[Item], label: str, total: int = 0, start: int = 0, whole_job: bool = False
 ) -> Iterator[Item]:
     """Yields the items, which are numbers `start` onwards of `total`."""

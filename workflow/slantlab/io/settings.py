@@ -60,7 +60,7 @@ class Strict(BaseModel):
         return data
 
 
-def validated(kind: type[Model], data: Any, origin: object) -> Model:
+def validated[Model: BaseModel](kind: type[Model], data: Any, origin: object) -> Model:
     """One message for all faults. It never repeats a value, which could be a secret."""
     try:
         return kind.model_validate(data)

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,8 +14,8 @@ from slantlab.io.delimited import whole_cells
 from slantlab.io.names import Aliases
 from slantlab.io.typed_tables import TypedTable, arrow_text, open_typed, text_cells
 
-Source: TypeAlias = Path | pd.DataFrame
-Given: TypeAlias = str | Source  # as the Python API takes it
+type Source = Path | pd.DataFrame
+type Given = str | Source  # as the Python API takes it
 
 
 def as_source(given: Given) -> Source:

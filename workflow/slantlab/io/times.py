@@ -73,7 +73,7 @@ def as_time(given: datetime | np.datetime64 | str) -> np.datetime64:
     """One time from a program, in UTC. Text is an ISO date, which can be read only one way."""
     try:
         time = pd.Timestamp(datetime.fromisoformat(given) if isinstance(given, str) else given)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         time = pd.NaT
     if time is pd.NaT or isinstance(given, Real):
         raise InputError(f"the time {given!r} is no datetime, and not like {EXAMPLE}")

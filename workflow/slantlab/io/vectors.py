@@ -42,7 +42,7 @@ class Vectors:
         pq.write_table(pa.table({"word": pa.array(self.words, pa.string())}), words)
 
     @classmethod
-    def load(cls, matrix: Path, words: Path) -> "Vectors":
+    def load(cls, matrix: Path, words: Path) -> Vectors:
         return cls(pq.read_table(words)["word"].to_pylist(), np.load(matrix, mmap_mode="r"))
 
 

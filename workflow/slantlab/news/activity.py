@@ -53,7 +53,7 @@ class RecentClicks:
     debuts: np.ndarray
 
     @classmethod
-    def of(cls, activity: pd.DataFrame) -> "RecentClicks":
+    def of(cls, activity: pd.DataFrame) -> RecentClicks:
         """From `tally`."""
         ticks, news = (activity[name].to_numpy(int) for name in ("tick", "news"))
         counts = activity[["displays", "clicks"]].to_numpy(np.float32, copy=True)
@@ -75,12 +75,12 @@ class RecentClicks:
     def ticks(self) -> np.ndarray:
         return self.keys & 0xFFFFFFFF
 
-    def latest(self) -> "RecentClicks":
+    def latest(self) -> RecentClicks:
         """Enough for any request after the last tick."""
         is_last = np.diff(self.news, append=-1) != 0
         return RecentClicks(self.keys[is_last], self.counts[is_last], self.debuts[is_last])
 
-    def renumbered(self, numbers: np.ndarray) -> "RecentClicks":
+    def renumbered(self, numbers: np.ndarray) -> RecentClicks:
         """Of `latest`, for other news: the i-th of them has the number `numbers[i]` here, or -1."""
         rows = pd.Index(self.news).get_indexer(numbers)
         news, rows = np.flatnonzero(rows >= 0), rows[rows >= 0]

@@ -21,7 +21,7 @@ class Attribute:
     levels: tuple[str, ...] = ()
 
     @classmethod
-    def of_labels(cls, name: str, labels: pd.Series) -> "Attribute":
+    def of_labels(cls, name: str, labels: pd.Series) -> Attribute:
         """An empty label is an unknown one."""
         codes, levels = pd.factorize(labels.mask(labels == ""), sort=True)
         return cls(name, codes, tuple(levels))
@@ -30,7 +30,7 @@ class Attribute:
         """The mean of these news, repeats included, minus that of all."""
         return float(self.values[news].mean() - self.values.mean())
 
-    def classes(self, among: int | None = None) -> "Attribute":
+    def classes(self, among: int | None = None) -> Attribute:
         """Its levels, sentiment's five classes from the paper, or another number's fifths.
 
         With `among`, the fifths are those of that many first news.

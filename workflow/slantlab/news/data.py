@@ -27,7 +27,7 @@ class News:
     def __len__(self) -> int:
         return self.count
 
-    def take(self, rows: np.ndarray) -> "News":
+    def take(self, rows: np.ndarray) -> News:
         features = {
             name: column.take(rows) if isinstance(column, Ragged) else column[rows]
             for name, column in self.features.items()
@@ -83,7 +83,7 @@ class Requests:
     def __len__(self) -> int:
         return len(self.user_ids)
 
-    def take(self, rows: np.ndarray) -> "Requests":
+    def take(self, rows: np.ndarray) -> Requests:
         return Requests(self.user_ids[rows], self.histories.take(rows), self.times[rows])
 
 
@@ -95,7 +95,7 @@ class Impressions(Requests):
     clicked: Ragged
 
     @classmethod
-    def concatenate(cls, parts: list["Impressions"]) -> "Impressions":
+    def concatenate(cls, parts: list[Impressions]) -> Impressions:
         histories, candidates, clicked = (
             Ragged.concatenate([getattr(part, name) for part in parts])
             for name in ("histories", "candidates", "clicked")
@@ -104,7 +104,7 @@ class Impressions(Requests):
         times = np.concatenate([part.times for part in parts])
         return cls(user_ids, histories, times, candidates, clicked)
 
-    def take(self, rows: np.ndarray) -> "Impressions":
+    def take(self, rows: np.ndarray) -> Impressions:
         shown = self.candidates.take(rows), self.clicked.take(rows)
         return Impressions(self.user_ids[rows], self.histories.take(rows), self.times[rows], *shown)
 
@@ -121,10 +121,10 @@ class Impressions(Requests):
         cut = len(self) - max(1, round(len(self) * VALIDATION_SHARE))
         return by_time[:cut], by_time[cut:]
 
-    def validation(self) -> "Impressions":
+    def validation(self) -> Impressions:
         return self.take(self.split_rows()[1])
 
-    def sample_users(self, limit: int) -> "Impressions":
+    def sample_users(self, limit: int) -> Impressions:
         """The latest impression of up to `limit` users: the same ones for every model and seed."""
         latest_first = self.times.argsort(kind="stable")[::-1]
         rows = latest_first[~self.user_ids[latest_first].duplicated()]

@@ -39,7 +39,7 @@ class Offer:
         scale: str | Scale | None,
         encoding: str,
         aliases: Aliases,
-    ) -> "Offer":
+    ) -> Offer:
         given = news if isinstance(news, list | tuple) else [news]
         sources = news_sources([as_source(each) for each in given])
         stated = parse_scale(scale) if scale else None

@@ -78,7 +78,7 @@ class Lists:
     clicks: Ragged | None = None
 
     @classmethod
-    def of(cls, requests: Requests, news: Ragged, clicks: Ragged | None = None) -> "Lists":
+    def of(cls, requests: Requests, news: Ragged, clicks: Ragged | None = None) -> Lists:
         keys = pd.DataFrame({"user_id": requests.user_ids})
         return cls(keys, news, Spans.of(requests.histories), requests.times, clicks=clicks)
 

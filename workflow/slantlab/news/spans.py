@@ -24,13 +24,13 @@ class Spans:
     weights: np.ndarray | None = None
 
     @classmethod
-    def of(cls, rows: Ragged, weights: np.ndarray | None = None) -> "Spans":
+    def of(cls, rows: Ragged, weights: np.ndarray | None = None) -> Spans:
         return cls(rows.values, rows.offsets[:-1], rows.offsets[1:], weights)
 
     def __len__(self) -> int:
         return len(self.starts)
 
-    def take(self, rows: np.ndarray) -> "Spans":
+    def take(self, rows: np.ndarray) -> Spans:
         return replace(self, starts=self.starts[rows], ends=self.ends[rows])
 
     def to_ragged(self) -> Ragged:

@@ -98,7 +98,7 @@ class TextModel:
     ) -> np.ndarray:
         """Texts of equal length go together, so nothing is padded."""
         lengths, batches, results = np.array([len(each) for each in tokens]), [], []
-        for length in np.unique(lengths):
+        for length in np.unique(lengths).tolist():
             alike = np.flatnonzero(lengths == length)
             most = max(BATCH, FEWEST_TOKENS // max(length, 1))
             batches += [alike[block] for block in even_blocks(len(alike), most)]

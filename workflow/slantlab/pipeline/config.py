@@ -29,7 +29,7 @@ class Config(Strict):
         return {} if study is None else study  # a bare `news:` still names the study
 
     @model_validator(mode="after")
-    def _one_device(self) -> "Config":
+    def _one_device(self) -> Config:
         if self.gpu and self.cpu_only:
             raise ValueError("give `gpu` or `cpu_only`, not both")
         if self.gpu_partition and not self.gpu:

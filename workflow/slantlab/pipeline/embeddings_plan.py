@@ -1,6 +1,5 @@
 """The files and settings of the encyclopedia study's rules, where they depend on the config."""
 
-from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
 
@@ -58,11 +57,6 @@ class EmbeddingsPlan:
         }
 
     def _corpus(self, name: str, key: str) -> str:
-        if not self.run.conda and not find_spec("gensim"):
-            raise InputError(
-                f"config: {key} needs gensim, which has no build for Python 3.14. Use Python 3.11 "
-                "to 3.13, or add `--sdm conda`"
-            )
         if not (folder := Path(name).expanduser()).is_dir():
             return self.run.locate(name, key)
         if Path(self.run.folder).resolve().is_relative_to(folder.resolve()):

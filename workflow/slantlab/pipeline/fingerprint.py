@@ -135,11 +135,6 @@ class WhatItComputes(ast.NodeTransformer):
     def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.AST | None:
         return None if node.module in ("slantlab.io.progress", "slantlab.errors") else node
 
-    def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.AST:
-        # Early versions of Python 3.12 put empty strings into some f-strings.
-        node.values = [part for part in node.values if getattr(part, "value", None) != ""]
-        return self.generic_visit(node)
-
     def visit_arg(self, node: ast.arg) -> ast.AST:
         return ast.arg(node.arg, None)
 

@@ -26,7 +26,7 @@ def import_this_package() -> None:
     spec.loader.exec_module(sys.modules["slantlab"])
 
 
-def bind(call: "Call") -> Callable[[], "Environment | None"]:
+def bind(call: Call) -> Callable[[], Environment | None]:
     """The stage, ready to run. Its arguments get the types that its signature gives them."""
     from pydantic import validate_call
 
@@ -42,7 +42,7 @@ def bind(call: "Call") -> Callable[[], "Environment | None"]:
 class JobLog(logging.FileHandler):
     """The job's log. Its latest progress goes into a file beside it, for `slantlab run` to show."""
 
-    def __init__(self, call: "Call") -> None:
+    def __init__(self, call: Call) -> None:
         super().__init__(call.beside_log(".log"), "w", "utf-8")
         self.status, self.began, self.fraction = call.beside_log(".progress"), time.time(), 0.0
         self.logged = self.began
@@ -68,7 +68,7 @@ class JobLog(logging.FileHandler):
         return "Warning: " * (record.levelno == logging.WARNING) + super().format(record)
 
 
-def run(call: "Call") -> None:
+def run(call: Call) -> None:
     from slantlab.errors import InputError
     from slantlab.pipeline.fingerprint import fingerprint
     from slantlab.pipeline.records import Environment, Record, file_digest

@@ -223,7 +223,7 @@ class NewsStudy(Strict):
         return {key: value for part in parts for key, value in part.items()}
 
     @model_validator(mode="after")
-    def _resolvable(self) -> "NewsStudy":
+    def _resolvable(self) -> NewsStudy:
         taken = {*BUILT_IN, *ABLATIONS, "random", "corpus"}
         for name in [*self.own_models, *self.variants]:
             if name in taken:

@@ -18,7 +18,7 @@ from slantlab.pipeline.fingerprint import Code
 
 DIGESTS = Path(".snakemake/slantlab-digests")
 LIBRARIES = (
-    *("gensim", "jieba", "matplotlib", "numpy", "pandas", "pyarrow", "safetensors"),
+    *("jieba", "matplotlib", "numpy", "pandas", "pyarrow", "safetensors"),
     *("scikit-learn", "scipy", "statsmodels", "torch", "transformers", "vadersentiment"),
 )
 
@@ -50,7 +50,7 @@ class Environment:
     versions: dict[str, str]
 
     @classmethod
-    def here(cls) -> "Environment":
+    def here(cls) -> Environment:
         versions = {"python": platform.python_version(), "slantlab": __version__}
         for name in LIBRARIES:
             with suppress(PackageNotFoundError):
@@ -83,7 +83,7 @@ class Call:
     counts_as: dict[str, object]
 
     @classmethod
-    def of(cls, text: str, log: str) -> "Call":
+    def of(cls, text: str, log: str) -> Call:
         """From a rule's `call` and its log, after which the job is named."""
         fields = json.loads(text)
         job = log.removeprefix(f"{fields['folder']}/logs/").removesuffix(".log")
@@ -147,12 +147,12 @@ class Record:
         write_json(asdict(self), path)
 
     @classmethod
-    def read(cls, path: Path) -> "Record | None":
+    def read(cls, path: Path) -> Record | None:
         """None if it is missing or damaged, so that its job runs again."""
         try:
             fields = json.loads(path.read_bytes())
             return cls(**fields | {"environment": Environment(**fields["environment"])})
-        except (FileNotFoundError, ValueError, TypeError, KeyError):
+        except FileNotFoundError, ValueError, TypeError, KeyError:
             return None
 
 

@@ -4,7 +4,8 @@
 # After changing one of these files, give it its new fingerprint; a test prints that. If trainings
 # come out as before but for rounding, leave its version, and users keep their models. If they do
 # not, give it a version above all others here, and name the models in the changelog.
-embeddings/sources/skip_gram.py: [1, "62a70bb7385b2d96"]
+embeddings/sources/skip_gram.py: [1, "17c17e6c78ed1d5e"]
+embeddings/sources/word2vec_script.py: [1, "f87a7509a85497fa"]
 news/activity.py: [1, "1dd0f7acad537959"]
 news/attributes.py: [1, "daba1d74e92481c2"]
 news/data.py: [1, "cf8619038655d1a3"]
@@ -27,7 +28,7 @@ news/models/stabilised.py: [1, "c09b65223a683b2d"]
 news/ranking/order.py: [1, "a27f1276b963618c"]
 news/ranking/rankers.py: [1, "9612f007e013b883"]
 news/ranking/tone.py: [1, "125620c6d5c4e859"]
-news/training/batches.py: [1, "230f4fe37773c94a"]
+news/training/batches.py: [1, "01e3c5a98a0ecf3f"]
 news/training/checkpoints.py: [1, "2647e75601f25e62"]
 news/training/learner.py: [1, "84f7483d06b8100f"]
 news/training/loop.py: [1, "31fbd77301584731"]

@@ -33,7 +33,6 @@ class Run:
         self, config: Config, conda: bool = False, partition: Resource | None = None
     ) -> None:
         self.config, self.folder, self.partition = config, f"results/{config.run}", partition
-        self.conda = conda
         self.device = "cuda" if config.gpu else "cpu" if config.cpu_only else ""
         python = "python" if conda else sys.executable
         variables = ["env", f"SLANTLAB_DEVICE={self.device}"] if self.device else []

@@ -76,7 +76,7 @@ def is_whole(folder: Path) -> bool:
     try:
         files = read_note(folder)["files"]
         return all(file_digest(folder / name) == digest for name, digest in files.items())
-    except (FileNotFoundError, ValueError):
+    except FileNotFoundError, ValueError:
         return False
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, ClassVar
 from snakemake.jobs import Job
 
 from slantlab.errors import InputError
+from slantlab.io.gensim_python import gensim_python
 from slantlab.io.licence import require_licence
 from slantlab.io.writing import Manifest, write_json
 from slantlab.pipeline.config import STUDIES, demo_config
@@ -33,10 +34,10 @@ TRAININGS = ("train", "train_vectors")
 
 class Supervisor:
     # `slantlab run` runs Snakemake in its own process, and finds the run through these.
-    latest: ClassVar["Supervisor | None"] = None
-    watchers: ClassVar[list[Callable[["Supervisor"], None]]] = []
+    latest: ClassVar[Supervisor | None] = None
+    watchers: ClassVar[list[Callable[[Supervisor], None]]] = []
 
-    def __init__(self, workflow: "Workflow", run: Run) -> None:
+    def __init__(self, workflow: Workflow, run: Run) -> None:
         self.workflow, self.config, self.folder = workflow, run.config, Path(run.folder)
         self.run = run
         self.calls: dict[Job, Call] = {}
@@ -103,6 +104,8 @@ class Supervisor:
         require_disk(disk_needs(self.run, self.calls, self.workflow.cores if is_local else 1))
         if is_local and any(job.resources.get("may_use_gpu") for job in self.calls):
             require_usable_gpu(self.run.device or os.environ.get("SLANTLAB_DEVICE", ""))
+        if any(job.name in ("train_vectors", "upgrade_embeddings") for job in self.calls):
+            gensim_python()  # installed from here, since a cluster's nodes may be offline
         if not (self.folder / MANIFEST).exists():
             Manifest(self.folder / MANIFEST).add_as_they_are(published_by_0_1(self.folder))
         write_json(self.config.given("run", *STUDIES), self.folder / CONFIG)

@@ -64,7 +64,11 @@ class Resampler:
         weights, sums = self._block_sums(rows, valence)
         held = np.flatnonzero(weights.sum(0))
         is_own = held < self.own_blocks
-        counts = {"n_blocks": is_own.sum(), "n_reference_blocks": (~is_own).sum()}
+        own_held = int(is_own.sum())
+        counts: dict[str, float] = {
+            "n_blocks": own_held,
+            "n_reference_blocks": len(held) - own_held,
+        }
         own, other = (part.sum(1) for part in np.split(weights, [self.own_blocks], 1))
         if min(counts.values()) < MIN_BLOCKS_WITH_WORDS or not own @ other:
             return counts

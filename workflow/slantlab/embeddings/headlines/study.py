@@ -125,5 +125,5 @@ def _coverage(
             rows = np.unique(members.loc[members["category"] == category, "row"]).astype(int)
             tokens = lengths[rows].sum() or np.nan
             shares = (known.lengths[rows].sum() / tokens for known in (own, shared))
-            found = (embedding.rows(words) >= 0).sum()
+            found = int((embedding.rows(words) >= 0).sum())
             yield embedding.name, category, len(words), found, len(rows), *shares

@@ -163,7 +163,7 @@ def _by_score(table: Table, owners: np.ndarray) -> Ragged:
     tied = np.flatnonzero(is_repeat | np.roll(is_repeat, -1))
     chance = np.zeros(len(tied), "u8")
     for numbers, ids in (codes(table, name) for name in ("user_id", "news_id")):
-        chance += pd.util.hash_array(ids.to_numpy(object))[numbers[order[tied]]]
+        chance += pd.util.hash_array(ids.to_numpy(object)).take(numbers[order[tied]])
     by_chance = pd.util.hash_array(chance).argsort()
     groups = (~is_repeat[tied]).cumsum()[by_chance]
     order[tied] = order[tied][by_chance[groups.argsort(kind="stable")]]

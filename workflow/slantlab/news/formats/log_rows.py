@@ -30,7 +30,7 @@ class Gathered:
     candidates: Ragged
     clicked: Ragged
 
-    def take(self, rows: np.ndarray) -> "Gathered":
+    def take(self, rows: np.ndarray) -> Gathered:
         keys = replace(self.keys, cells=self.keys.cells.iloc[rows])
         return Gathered(keys, self.candidates.take(rows), self.clicked.take(rows))
 

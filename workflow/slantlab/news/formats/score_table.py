@@ -64,7 +64,7 @@ class ScoreTable:
         shown = read_coded(read_chunks(behaviors, columns, called="behaviors"))
         impressions, users = codes(shown, "impression_id")[0], codes(shown, "user_id")[0]
         rows = Ragged(impressions.argsort(kind="stable"), np.bincount(impressions))
-        first = users[rows.values[rows.offsets[:-1]]]
+        first = users[rows.values.take(rows.offsets[:-1])]
         shown.require_all(users == first[impressions], "this impression has another user too")
         clicked = parse_clicked(distinct(shown, "clicked"))[codes(shown, "clicked")[0]]
         yield Predicted(pd.Series(first), self._look_up(shown)[rows.values], rows.lookup(clicked))

@@ -18,7 +18,7 @@ class LogFacts(NamedTuple):
     non_clicks: bool
 
     @classmethod
-    def of(cls, test: str, is_timed: bool = True, non_clicks: bool = True) -> "LogFacts":
+    def of(cls, test: str, is_timed: bool = True, non_clicks: bool = True) -> LogFacts:
         by_time = "the latest tenth of the training impressions"
         return cls(
             test, by_time if is_timed else "a seeded tenth of the training users", non_clicks

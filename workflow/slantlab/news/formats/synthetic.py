@@ -41,7 +41,7 @@ def write_world(world: World, folder: Path) -> None:
     topic, group = rng.integers(TOPICS, size=world.news), rng.integers(GROUPS, size=world.news)
     mood = rng.choice(len(MOODS), world.news, p=MOOD_SHARES)
     words = invent_words(TOPICS * TOPIC_WORDS + FILLERS, rng)
-    lines = [_news_line(n, words, topic[n], mood[n], rng) for n in range(world.news)]
+    lines = [_news_line(n, words, int(topic[n]), int(mood[n]), rng) for n in range(world.news)]
 
     appeal = world.topic_taste * (rng.integers(TOPICS, size=(world.users, 1)) == topic)
     appeal = appeal + world.entity_taste * (rng.integers(GROUPS, size=(world.users, 1)) == group)
@@ -49,7 +49,7 @@ def write_world(world: World, folder: Path) -> None:
     # As in MIND, histories hold older news, and dev shows news that training never saw.
     old, current, fresh = np.array_split(np.arange(world.news), 3)
     lengths = rng.integers(3, 20, world.users) * (rng.random(world.users) > 0.03)
-    histories = [old[_choose(appeal[user, old], lengths[user], rng)] for user in range(world.users)]
+    histories = [old[_choose(appeal[user, old], n, rng)] for user, n in enumerate(lengths.tolist())]
     for split, pool, count, day in (
         ("train", current, world.impressions, 9),
         ("dev", fresh, world.impressions // 3, 15),

@@ -30,7 +30,7 @@ def class_table(
     table["shown"] = table["shown"] if non_clicks else np.nan
     rate, count = table["clicks"] / table["shown"], table["shown"]
     variance = rate * (1 - rate) * count / (count - 1)
-    intervals = pd.DataFrame(map(around, rate, np.sqrt(variance / count), count - 1))
+    intervals = pd.DataFrame(map(around, rate, np.sqrt(variance / count), count - 1, strict=True))
     pairs = (slice(first, first + 2) for first in range(len(names) - 1))
     tests = pd.DataFrame(welch_from_moments(rate[p], variance[p], count[p]) for p in pairs)
     tests.columns = ["excess", "excess_low", "excess_high", "p_value"]

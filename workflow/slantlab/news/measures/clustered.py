@@ -25,7 +25,7 @@ class Estimate:
     pulls: np.ndarray
     noise: np.ndarray
 
-    def __sub__(self, other: "Estimate") -> "Estimate":
+    def __sub__(self, other: Estimate) -> Estimate:
         """What a user does to both sides cancels, so it is paired wherever users are shared."""
         return Estimate(
             self.means - other.means, self.pulls - other.pulls, self.noise + other.noise

@@ -26,7 +26,7 @@ class Summary(NamedTuple):
     differences: pd.DataFrame
 
     @classmethod
-    def concatenate(cls, parts: Iterable["Summary"]) -> "Summary":
+    def concatenate(cls, parts: Iterable[Summary]) -> Summary:
         return cls(*(pd.concat(tables, ignore_index=True) for tables in zip(*parts, strict=True)))
 
 

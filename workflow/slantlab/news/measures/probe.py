@@ -16,7 +16,7 @@ def probe_accuracy(vectors: np.ndarray, classes: np.ndarray) -> dict[str, float]
     centre = vectors[fit].mean(0)
     variances, axes = np.linalg.eigh(np.cov(vectors[fit].T))
     whiten = axes / np.sqrt(variances.clip(0) + 1e-6 * variances.max() + 1e-30)
-    probe = LogisticRegression(C=0.1, max_iter=1000).fit(
+    probe = LogisticRegression(alpha=10, max_iter=1000).fit(
         (vectors[fit] - centre) @ whiten, classes[fit]
     )
     right = pd.Series(probe.predict((vectors[held] - centre) @ whiten) == classes[held])

@@ -165,7 +165,9 @@ def _topics(shown: dict[str, list[np.ndarray]], corpus: Corpus) -> pd.DataFrame:
         tables[model], own = table(np.sum(runs, axis=0)), shares(runs)
         if (before := whole if model == "nrms" else nrms) is not None:
             tests = pd.DataFrame(
-                map(welch, own.to_numpy(), before.to_numpy()), own.index, ["mean", "low", "high"]
+                map(welch, own.to_numpy(), before.to_numpy(), strict=True),
+                own.index,
+                ["mean", "low", "high"],
             )
             tables[model] = tables[model].join(tests.set_axis(CHANGE, axis=1), on="topic")
     result = pd.concat(tables, names=["model"]).reset_index("model")

@@ -40,7 +40,7 @@ class TrainedOn(Strict):
     blank: list[str]  # what the recommender could read, but the news did not have
 
     @classmethod
-    def of(cls, log: ClickLog, attribute: Attribute | None) -> "TrainedOn":
+    def of(cls, log: ClickLog, attribute: Attribute | None) -> TrainedOn:
         impressions = log.impressions
         first, last = np.datetime_as_string([impressions.times.min(), impressions.times.max()], "s")
         return cls(
@@ -84,7 +84,7 @@ class Contents:
     weights: dict[str, Tensor]
 
     @classmethod
-    def of(cls, card: Card, log: ClickLog, weights: dict[str, Tensor]) -> "Contents":
+    def of(cls, card: Card, log: ClickLog, weights: dict[str, Tensor]) -> Contents:
         """Adds what the model reads of its log, and could not compute again."""
         arrays = {RECENT + n: a for n, a in vars(log.recent.latest()).items()} if log.recent else {}
         if "vectors" in card.recipe.reads and not card.encoder:

@@ -37,7 +37,7 @@ def load(
     code: str | Path | None = None,
     device: str = "cpu",
     encoder: str | Path | None = None,
-) -> "Model":
+) -> Model:
     """Loads a trained model.
 
     Args:

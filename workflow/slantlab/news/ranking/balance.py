@@ -95,7 +95,8 @@ class Balancer:
         orders = np.empty(len(lists.values), np.int32)
 
         def fill(block: np.ndarray, targets: list[np.ndarray], part: np.ndarray) -> None:
-            slots = lists.offsets[block[part], None] + np.arange(lists.lengths[block[part[0]]])
+            rows = block[part]
+            slots = lists.offsets[rows, None] + np.arange(lists.lengths[rows[0]])
             orders[slots] = self.order(lists.values[slots], [target[part] for target in targets])
 
         with ThreadPoolExecutor(pa.cpu_count()) as pool:

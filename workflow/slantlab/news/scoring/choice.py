@@ -20,7 +20,7 @@ class Scorer(NamedTuple):
     source: str = ""
 
     @classmethod
-    def named(cls, name: str) -> "Scorer":
+    def named(cls, name: str) -> Scorer:
         path = Path(name).expanduser()
         match name:
             case "vader" | "column":

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable
+from functools import reduce
+from operator import add
 
 import numpy as np
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
@@ -13,7 +15,17 @@ QUOTES = str.maketrans(dict.fromkeys("‘’‚‛ʼ′‹›", "'") | dict.from
 ZERO_WIDTH_SPACE = re.compile(r"[\u200b\u2060\ufeff](?=\w)")
 
 
+class Analyzer(SentimentIntensityAnalyzer):
+    """Adds a title's words in turn, as `sum` did when the paper was written.
+
+    Today's `sum` rounds differently. Where the words cancel, that decides what a "!" amplifies.
+    """
+
+    def score_valence(self, sentiments: list[float], text: str) -> dict[str, float]:
+        return super().score_valence([reduce(add, sentiments, 0.0)], text)
+
+
 def vader(titles: Iterable[str]) -> np.ndarray:
-    analyzer = SentimentIntensityAnalyzer()
+    analyzer = Analyzer()
     plain = (ZERO_WIDTH_SPACE.sub(" ", title.translate(QUOTES)) for title in titles)
     return np.array([analyzer.polarity_scores(title)["compound"] for title in plain])

@@ -25,7 +25,7 @@ class Batch:
     @classmethod
     def of(
         cls, users: np.ndarray, histories: Ragged, impression: np.ndarray, candidates: np.ndarray
-    ) -> "Batch":
+    ) -> Batch:
         news, rows = np.unique_inverse(np.concatenate([histories.values, candidates.ravel()]))
         read, shown = np.split(rows, [len(histories.values)])
         return cls(
@@ -90,8 +90,8 @@ class Sampler:
         order = rng.permutation(self.rows)
         if self.readers is None:
             return order
-        turns = rng.permutation(self.readers.max() + 1)
-        return order[turns[self.readers[order]].argsort(kind="stable")]
+        turns = rng.permutation(self.readers.max() + 1).take(self.readers[order])
+        return order[turns.argsort(kind="stable")]
 
     def _distinct_histories(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """An impression for each history to encode, and which of those each row has."""

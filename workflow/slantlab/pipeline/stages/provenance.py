@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from slantlab.io.writing import short_hash, write_json
-from slantlab.pipeline.records import Record, file_digest, read_records
+from slantlab.pipeline.records import Environment, Record, file_digest, read_records
 
 
 def record_study(
@@ -22,10 +22,7 @@ def record_study(
         "config": config,
         "inputs": {str(path): file_digest(path) for path in inputs},
         "tables": {path.name: file_digest(path) for path in tables},
-        "versions": {
-            name: _all(each.versions.get(name, "unknown") for each in environments)
-            for name in libraries
-        },
+        "versions": {name: _versions(name, environments) for name in libraries},
         "jobs": {job: each.environment.versions for job, each in jobs.items()},
     }
     write_json(facts, file)
@@ -40,6 +37,12 @@ def _behind(files: Mapping[str, str], records: Mapping[str, Record]) -> dict[str
             found[job] = records[job]
             pending += [read for files in records[job].inputs.values() for read in files.items()]
     return dict(sorted(found.items()))
+
+
+def _versions(library: str, environments: list[Environment]) -> str:
+    """Only jobs that use gensim name it, and those of 0.1.0 name nothing, not even Python."""
+    could_use = (e for e in environments if library in e.versions or "python" not in e.versions)
+    return _all(each.versions.get(library, "unknown") for each in could_use)
 
 
 def _all(values: Iterable[str]) -> str:

@@ -118,7 +118,7 @@ def _resume(
         with safe_open(state, "pt") as file:
             header = file.metadata()
             tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
-    except (FileNotFoundError, SafetensorError):
+    except FileNotFoundError, SafetensorError:
         return
     if header["identity"] != identity:
         return

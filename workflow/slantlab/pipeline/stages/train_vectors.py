@@ -4,6 +4,7 @@ from pathlib import Path
 
 from slantlab.embeddings import settings
 from slantlab.embeddings.sources import skip_gram as trainer
+from slantlab.io import gensim_python
 from slantlab.pipeline.records import Environment, file_digest
 from slantlab.pipeline.store import StoredTraining
 
@@ -26,9 +27,12 @@ def train_vectors(
     code: str,
     again: bool = False,
 ) -> Environment:
-    def train(folder: Path) -> None:
+    def train(folder: Path) -> Environment:
         vectors = trainer.skip_gram(tokens, skip_gram, seed)
         vectors.save(folder / "matrix.npy", folder / "words.parquet")
+        made = Environment.here()
+        made.versions.update(gensim_python.VERSIONS)
+        return made
 
     entry = vectors_entry(store, tokens, skip_gram, seed, code)
     made = entry.provide(train, name, again)

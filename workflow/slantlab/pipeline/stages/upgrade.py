@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from slantlab.embeddings.settings import SkipGram
+from slantlab.embeddings.sources.skip_gram import words_by_frequency
 from slantlab.errors import InputError
 from slantlab.io.progress import progress
 from slantlab.news.attributes import Attribute
@@ -26,6 +27,7 @@ from slantlab.news.training.loop import validate
 from slantlab.pipeline.process import choose_device
 from slantlab.pipeline.records import Environment, file_digest
 from slantlab.pipeline.stages.train import model_entry
+from slantlab.pipeline.stages.train_vectors import vectors_entry
 from slantlab.pipeline.store import copy_training
 
 CODE = "1"  # the version of the training code
@@ -124,10 +126,6 @@ def upgrade_embeddings(done: Path, folder: Path, sources: list[str]) -> None:
 
 def _adopt_vectors(folder: Path, tokens: Path, store: Path) -> None:
     """They did not store their settings, so only Snakemake's own notes can vouch for those."""
-    # These import gensim, which not every Python has.
-    from slantlab.embeddings.sources.skip_gram import counted
-    from slantlab.pipeline.stages.train_vectors import vectors_entry
-
     if not (noted := _require_noted_inputs(folder / "matrix.npy")):
         raise InputError("without .snakemake/, nothing says which settings made them")
     if noted["rule"] != "train_vectors":
@@ -136,7 +134,7 @@ def _adopt_vectors(folder: Path, tokens: Path, store: Path) -> None:
     given = next(json.loads(text) for text in texts if "dimension" in text)
     seed, settings = given.pop("seed"), SkipGram(**given)
     words = pd.read_parquet(folder / "words.parquet")["word"].tolist()
-    if words != counted(tokens, settings, seed).wv.index_to_key:
+    if words != words_by_frequency(tokens, settings):
         raise InputError("their words, in order of frequency, are not those of the corpus")
 
     def adopt(work: Path) -> Environment:

@@ -17,5 +17,5 @@ def convert_vectors(file: Path, matrix: Path, vocabulary: Path, origin: Path) ->
 def load_embeddings(
     names: list[str], matrices: list[Path], vocabularies: list[Path], corpora: Sequence[Path] = ()
 ) -> list[Embedding]:
-    stored = map(Vectors.load, matrices, vocabularies)
+    stored = map(Vectors.load, matrices, vocabularies, strict=True)
     return [Embedding.of(*each) for each in zip_longest(stored, names, corpora)]
