@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+IS_RECENT := -c 'import sys; sys.exit(sys.version_info < (3, 14))'
 
 .PHONY: demo install paper test test-slurm test-gpu bench
 
@@ -13,10 +14,10 @@ paper: install
 install: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml envs/requirements.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14))' || { \
+	@$(PYTHON) $(IS_RECENT) || { \
 	    echo "slantlab needs Python 3.14 or later, and $(PYTHON) is older."; \
 	    echo "Name another, as in: make PYTHON=python3.14"; exit 1; }
-	$(PYTHON) -m venv --clear .venv
+	$(BIN)/python $(IS_RECENT) 2>/dev/null || $(PYTHON) -m venv --clear .venv
 	$(BIN)/pip install --constraint envs/requirements.txt --editable '.[dev]'
 	$(BIN)/python -c 'from slantlab.io.gensim_python import gensim_python; gensim_python()'
 	touch $@
