@@ -18,6 +18,7 @@ DONE, WAITING = JobState("train", 600, 1), JobState("train")
         ([JobState("train", 900, 0.25), WAITING], 900, "about 1.8 h left"),
         ([JobState("prepare_news", 5, 1), WAITING], 5, "estimating the time left"),
         ([DONE, JobState("copy_model", 1, 1), JobState("draw_news")], 601, "at least 1 s left"),
+        ([DONE, JobState("copy_model")], 600, "at least 3 s left"),
     ],
 )
 def test_the_time_left(jobs, elapsed, expected):

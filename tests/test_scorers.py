@@ -151,6 +151,14 @@ def test_a_model_that_cannot_score_says_why():
     assert "is no file or folder" in scored(pool(GERMAN), "--scorer", "data/scores.csv")
 
 
+def test_a_command_that_used_a_transformer_ends_without_a_report_of_leaks():
+    tiny_classifier("model")
+    pool(["love plan"]).to_csv("news.csv")
+    command = ["-m", "slantlab", "sentiment", "news.csv", "--scorer", "model", "--out", "o.csv"]
+    done = subprocess.run([sys.executable, *command], capture_output=True, text=True, check=True)
+    assert "leaked" not in done.stderr
+
+
 def test_a_model_that_cannot_be_had_says_how_to_bring_it():
     pool(GERMAN).to_csv("news.csv")
     command = ["-m", "slantlab", "sentiment", "news.csv", "--scorer", "multilingual", "--out", "o"]

@@ -17,7 +17,7 @@ from rich.text import Text
 from slantlab.pipeline.records import Call
 from slantlab.pipeline.supervisor import TRAININGS, Supervisor
 
-SHOWN_JOBS = 8
+SHOWN_JOBS, SHORT_JOB_SECONDS = 8, 3
 # Off a terminal, a line marks each tenth of the jobs, but none follows another within seconds.
 # Through long jobs, one comes whenever the time so far has grown by a quarter.
 LINES, SOONEST, LATEST = 10, 5, 30
@@ -43,7 +43,7 @@ def time_left(jobs: Sequence[JobState], elapsed: float) -> str:
     if not lasts or any(job.rule in TRAININGS for job in unseen):
         return "estimating the time left"
     # Of a rule that has not run yet, nothing is known but that its jobs take some time.
-    shortest = min(lasts.values())
+    shortest = min(*lasts.values(), SHORT_JOB_SECONDS)
     work = sum(lasts.get(job.rule, shortest) * (1 - job.fraction) for job in jobs)
     side_by_side = max(1, sum(job.seconds for job in jobs) / elapsed)
     is_guess = len(unseen) > sum(job.fraction < 1 for job in jobs) / 2

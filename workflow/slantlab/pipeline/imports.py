@@ -3,6 +3,7 @@
 import atexit
 import gc
 import pkgutil
+import sys
 from typing import Any
 
 
@@ -17,5 +18,13 @@ def import_quickly(name: str) -> Any:
     gc.freeze()
     gc.set_threshold(10_000, 50, 50)
     gc.enable()
-    atexit.register(gc.freeze)
+    atexit.register(_skip_the_last_collection)
     return found
+
+
+def _skip_the_last_collection() -> None:
+    # Triton, which transformers imports, would list every uncollected object of its own as a leak.
+    if "triton" in sys.modules:
+        gc.unfreeze()
+    else:
+        gc.freeze()
