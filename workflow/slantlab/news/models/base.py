@@ -16,6 +16,8 @@ from slantlab.nn.device import full_precision, pick
 from slantlab.nn.sequences import Sequences
 from slantlab.ragged import Ragged
 
+PIECE = 4096  # candidates
+
 
 class Histories(nn.Module):
     """Looks up each history's news vectors; an empty history reads one learned vector."""
@@ -84,6 +86,12 @@ class Recommender(nn.Module, ABC):
 
 def products(left: Tensor, right: Tensor) -> Tensor:
     """left @ right.T. On AMD processors oneDNN does it twice as fast as PyTorch's default."""
-    if left.is_cpu and not torch.is_grad_enabled() and torch.backends.mkldnn.is_available():
-        return functional.linear(left.to_mkldnn(), right).to_dense()
-    return functional.linear(left, right)
+    if not left.is_cpu or torch.is_grad_enabled() or not torch.backends.mkldnn.is_available():
+        return functional.linear(left, right)
+    # In pieces, into NumPy's memory. glibc often fails to reuse a large block that PyTorch has
+    # freed, so whole results could pile up to many gigabytes.
+    result = torch.from_numpy(np.empty((len(left), len(right)), np.float32))
+    left = left.to_mkldnn()
+    for columns, rows in zip(result.split(PIECE, 1), right.split(PIECE), strict=True):
+        columns.copy_(functional.linear(left, rows).to_dense())
+    return result
