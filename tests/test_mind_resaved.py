@@ -55,6 +55,11 @@ def test_news_read_as_the_originals(options, entities):
     assert found[[*NEWS_COLUMNS]].to_numpy().tolist() == news(entities)
 
 
+def test_a_title_above_the_news_is_not_taken_for_one():
+    with pytest.raises(InputError, match="line 1: has only its first cell"):
+        read_news([save([["News of May", *[""] * 7], *news()], "news.tsv")])
+
+
 @saved_forms
 def test_audit_and_score_read_them(options):
     files = save(news(), "news.tsv", **options), save(BEHAVIORS, "behaviors.tsv", **options)

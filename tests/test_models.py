@@ -13,6 +13,7 @@ from helpers import BASELINES, TRAINED
 from slantlab.errors import InputError
 from slantlab.news.data import News
 from slantlab.news.models import adversarial, dkn, ebnr, stabilised
+from slantlab.news.models.base import PIECE, products
 from slantlab.news.models.catalogue import ARCHITECTURES
 from slantlab.news.models.objective import Step, softmax_loss
 from slantlab.news.ranking.rankers import ModelRanker
@@ -260,3 +261,10 @@ def test_an_encoder_of_the_wrong_shape_is_named(world, batch, monkeypatch):
     monkeypatch.setattr(model.recommender, "encode_users", lambda table, *_: table.mean(0))
     with pytest.raises(InputError, match=r"NRMS.encode_users must return the shape \[\d+, \d+\]"):
         model.learn(Step(batch, 0, None))
+
+
+@pytest.mark.parametrize("count", [1, PIECE, 2 * PIECE + 5])
+def test_products_in_pieces_are_the_whole_product(count):
+    left, right = torch.randn(3, 8), torch.randn(count, 8)
+    with torch.no_grad():
+        torch.testing.assert_close(products(left, right), left @ right.T)

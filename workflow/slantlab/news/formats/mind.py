@@ -34,6 +34,8 @@ def read_news(paths: Iterable[Path]) -> pd.DataFrame:
             raise InputError(f"{path}: holds no news")
         news = pd.concat(pa.table(fields, NEWS_COLUMNS).to_pandas() for _, fields in chunks)
         news = news.reset_index(drop=True)
+        if not news.iloc[0, 1:].str.strip('" ').any():
+            raise chunks[0][0].fault(0, "has only its first cell; delete any title above the news")
         news = news.apply(unquote) if _was_saved_with_quotes(news, path) else news
         places = [f"{path}, line {number}" for lines, _ in chunks for number in lines.numbers]
         parts.append(news.assign(place=places))
