@@ -1,5 +1,5 @@
 # The first real run: modern recommenders on MINDsmall, how to balance them, and their feedback loop.
-# It needs no word vectors, and takes under 20 minutes on 2 cores.
+# It needs no word vectors, and takes 16 minutes on 2 cores with bf16.
 run: quickstart
 news:
   data: mind-small

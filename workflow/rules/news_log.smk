@@ -88,7 +88,7 @@ rule count_activity:
         ENVIRONMENT
     threads: 1
     resources:
-        **RUN.needs(mem_mb=(1000, 3)),
+        **RUN.needs(mem_mb=(1000, 7)),
     params:
         call=RUN.stage("activity.count_activity"),
     shell:
