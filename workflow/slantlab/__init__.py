@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from slantlab.news.predictions import score
     from slantlab.news.reranker import Reranker
 
-__version__ = "0.2.0.dev0"
+__version__ = "0.2.0"
 __all__ = ["InputError", "Reranker", "audit", "compare", "load", "score"]
 
 # Each is imported on first use, since pandas and torch take seconds.
