@@ -34,9 +34,8 @@ def tally(times: np.ndarray, shown: Ragged, clicked: Ragged, non_clicks: bool) -
             news, is_click = news[is_click], is_click[is_click]
         distinct, which = np.unique_inverse(news)
         displays, clicks = np.bincount(which) * non_clicks, np.bincount(which, is_click)
-        parts.append(
-            np.array([np.full(len(distinct), ticks[rows[0]]), distinct, displays, clicks], np.int32)
-        )
+        tick = np.full(len(distinct), ticks.item(rows[0]))
+        parts.append(np.array([tick, distinct, displays, clicks], np.int32))
     return pd.DataFrame(np.hstack(parts).T, columns=COLUMNS)
 
 

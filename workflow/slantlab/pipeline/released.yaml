@@ -6,7 +6,7 @@
 # not, give it a version above all others here, and name the models in the changelog.
 embeddings/sources/skip_gram.py: [1, "17c17e6c78ed1d5e"]
 embeddings/sources/word2vec_script.py: [1, "f87a7509a85497fa"]
-news/activity.py: [1, "1dd0f7acad537959"]
+news/activity.py: [1, "fa39ad98a6d1b812"]
 news/attributes.py: [1, "daba1d74e92481c2"]
 news/data.py: [1, "cf8619038655d1a3"]
 news/measures/accuracy.py: [1, "564298e0b8610f62"]

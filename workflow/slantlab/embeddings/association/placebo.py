@@ -53,7 +53,8 @@ class Placebos:
             for name, words in categories.items():
                 if len(words) == size:
                     own = describe(words[None], _tightness(self.space, words[None]))
-                    distances = weights @ np.square(candidates[1:] - own[1:])
+                    gaps = candidates[1:] - own[1:]
+                    distances = weights @ (gaps * gaps)
                     eligible = np.flatnonzero(~np.isin(self.seeds, words, kind="table"))
                     if len(eligible) > self.count:
                         eligible = eligible[

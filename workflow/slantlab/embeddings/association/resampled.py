@@ -92,7 +92,8 @@ class Resampler:
         which would pass for slant. A finding must hold both ways.
         """
         units, closeness = self.pooled.units, np.zeros(len(self.weights))
-        closeness[: len(units)] = units @ units[rows[rows < len(units)]].sum(0)
+        known = rows[rows < len(units)]
+        closeness[: len(units)] = units @ units[known].sum(0)
         sums = np.stack([self._neighbours(row, valence, closeness) for row in rows], 1)
         sums /= sums[0].sum(1, keepdims=True).clip(1e-30)  # each word counts alike
         _, tone, near, tone_squared, product, near_squared = sums.sum(2)  # each word's means
