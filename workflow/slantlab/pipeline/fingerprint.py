@@ -146,6 +146,10 @@ class WhatItComputes(ast.NodeTransformer):
 def _spelled(node: object) -> str:
     """Like `ast.dump`, but the same on every version of Python, which add empty fields."""
     if isinstance(node, ast.AST):
-        fields = ((name, value) for name, value in ast.iter_fields(node) if value not in (None, []))
+        fields = (
+            (name, value)
+            for name, value in ast.iter_fields(node)
+            if value not in (None, []) and name != "is_lazy"  # 3.15 gives every import that one
+        )
         return f"{type(node).__name__}({','.join(f'{n}={_spelled(v)}' for n, v in fields)})"
     return f"[{','.join(map(_spelled, node))}]" if isinstance(node, list) else ascii(node)
