@@ -41,6 +41,7 @@ saved_forms = pytest.mark.parametrize(
         {},
         {"quoting": csv.QUOTE_ALL},
         {"header": True},
+        {"lineterminator": "\r"},
         {"header": "theirs", "quoting": csv.QUOTE_NONE},
         {"header": "theirs", "quoting": csv.QUOTE_NONNUMERIC, "encoding": "utf-8-sig"},
     ],
@@ -80,6 +81,20 @@ def test_a_header_may_repeat_but_not_reorder():
     Path("news.tsv").write_text(text.replace("Title\tab", "ab\tTitle"))
     with pytest.raises(InputError, match=r"line 1: MIND's columns are news_id.* in that order"):
         read_news([Path("news.tsv")])
+
+
+@pytest.mark.parametrize("quoting", [csv.QUOTE_NONE, csv.QUOTE_ALL])
+def test_reordered_columns_without_a_header_are_named_as_the_cause(quoting):
+    with pytest.raises(InputError, match=r"line 1: MIND's columns are news_id.* in that order"):
+        read_news([save([row[::-1] for row in news()], "news.tsv", quoting=quoting)])
+
+
+def test_a_file_with_mac_line_ends_is_read_past_its_first_chunk(monkeypatch):
+    monkeypatch.setattr("slantlab.io.files.CHUNK_BYTES", 50)
+    monkeypatch.setattr("slantlab.io.files.MAX_LINE_BYTES", 100)
+    found = read_news([save(news(), "news.tsv", lineterminator="\r")])
+    assert found["title"].tolist() == TITLES
+    assert found["place"].iloc[-1] == "news.tsv, line 4"
 
 
 def test_r_s_header_is_no_news_and_its_backslashes_are_refused():

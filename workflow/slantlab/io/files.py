@@ -199,6 +199,9 @@ def read_lines(path: Path, checked: bool = True, member: str | None = None) -> I
             check_unpacked_size(path, size := size + len(block))
             if first_line == 1:
                 block = block.removeprefix(codecs.BOM_UTF8)
+            if first_line == 1 and b"\r" in block and b"\n" not in block:  # from Excel for Mac
+                block = (block + stream.read(MAX_WHOLE_BYTES)).replace(b"\r", b"\n")
+                require_fits_whole(path, len(block))
             if len(block) - block.rfind(b"\n", 0, -1) > MAX_LINE_BYTES:
                 raise _too_long(path, first_line + block.count(b"\n", 0, -1))
             if checked:

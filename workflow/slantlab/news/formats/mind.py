@@ -1,5 +1,6 @@
 """Reads MIND's news.tsv and behaviors.tsv, in chunks, into Arrow tables."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -22,6 +23,7 @@ NEWS_COLUMNS = (
 BEHAVIOR_COLUMNS = ("impression_id", "user_id", "time", "history", "candidates")
 DOUBLED_QUOTES = r'"[^"]*(""[^"]*)+"'
 ESCAPED_QUOTES = r'".*\\".*"'
+ENTITY_LIST = r'"?\[(\{.*\})?\]"?'
 UNNAMED = (("", 0), ("v", 1), ("x", 1), ("_c", 0))  # how pandas, R, readr and Spark number columns
 TIME_FORMATS = ("%m/%d/%Y %I:%M:%S %p", "%Y-%m-%d %H:%M:%S")
 
@@ -68,9 +70,11 @@ def _records(path: Path, names: Sequence[str]) -> Iterator[tuple[Lines, list[pa.
 
 
 def _is_header(lines: Lines, names: Sequence[str]) -> bool:
-    given = [plain_name(field) for field in lines.text[0].as_py().split("\t")]
+    fields = lines.text[0].as_py().split("\t")
+    given = [plain_name(field) for field in fields]
     known = {place: name for place, name in enumerate(given) if name in names}
-    if len(known) > 1 and not known.items() <= dict(enumerate(names)).items():
+    is_misnamed = len(known) > 1 and not known.items() <= dict(enumerate(names)).items()
+    if is_misnamed or any(re.fullmatch(ENTITY_LIST, field) for field in fields[:4]):
         raise lines.fault(0, f"MIND's columns are {', '.join(names)}, in that order")
     numbered = ([f"{start}{n + first}" for n in range(len(names))] for start, first in UNNAMED)
     return len(known) > 1 or given in numbered
