@@ -176,6 +176,7 @@ def _accuracy_against(axes: Axes, results: Results, bias: str) -> None:
             style.margins(across),
             elinewidth=0.4,
             markersize=7,
+            alpha=0.75,  # so that models with the same figures do not hide each other
             linestyle="",
             **marker(model),
         )
