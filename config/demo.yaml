@@ -6,6 +6,8 @@ news:
   word_vectors: synthetic
   encoder: synthetic
   triples: synthetic
+  # One or two of each kind. Without this line all of them run, in half as much time again.
+  models: [naml, nrms, debiased, no_adversary, stabilised, calibrated, semantic, hybrid]
   attributes: [category, popularity]
   preset: quick
   seeds: [0, 1]

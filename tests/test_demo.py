@@ -41,7 +41,7 @@ NEWS_REPORTING = REPORTING | {"tabulate_news", "draw_news", "record_news"}
 
 
 class Demo:
-    """With one seed, and the generated files as a user's own, so that they can be edited."""
+    """With every model, one seed, and the generated files as a user's own, to be edited."""
 
     def __init__(self, folder):
         self.folder, self.package = folder, folder / "checkout/workflow/slantlab"
@@ -49,6 +49,7 @@ class Demo:
         self.run("generate_news")
         shutil.move(folder / "results/demo/synthetic/news", folder / "mes données")
         config = yaml.safe_load((ROOT / "config/demo.yaml").read_text())
+        del config["news"]["models"]
         config["news"] |= {"data": "mes données", "word_vectors": "mes données/word-vectors.txt"}
         config["news"] |= {
             "seeds": [0],
