@@ -86,3 +86,19 @@ def test_an_audit_prints_its_bias():
         "| b | 2 | **0.200 ± 1.271** |",
     ]
     assert r"b & 2 & \textbf{0.200 $\pm$ 1.271} \\" in Path("out/bias.tex").read_text()
+
+
+def test_short_lists_do_not_compete_and_weights_are_named():
+    lists = pd.DataFrame({"system": [*"abbcc"], "user_id": 1, "rank": [1, 1, 2, 1, 2]})
+    lists["news_id"] = ["n1", "n0", "n1", "n3", "n2"]
+    found = slantlab.audit(lists, pool_of([-0.9, 0, 0.6, 0.3]), k=2, weights="reciprocal")
+    (table,) = paper_tables.bias(found.tables)
+    assert table.cells["Top 2"].tolist() == ["0.000 †", "−0.600", "0.400"]
+    assert bold(table)["Top 2"] == ["c"]
+    assert "reciprocal weights" in table.caption
+    assert "† Most lists are shorter" in table.caption
+
+
+def test_a_narrow_interval_gives_its_column_another_digit():
+    table = pd.DataFrame([[0.0004, 0.0001, 0.0007], [0.5, 0.4, 0.6]])
+    assert paper_tables.estimates(table).tolist() == ["0.0004 ± 0.0003", "0.5000 ± 0.1000"]

@@ -42,10 +42,12 @@ def estimates(
     table: pd.DataFrame, merit: Merit | None = None, competes: pd.Series | bool = True
 ) -> pd.Series:
     """From columns of a value and its two bounds. All that are best as printed are bold."""
-    as_printed = table.iloc[:, 0].map(lambda value: float(f"{value:.{DIGITS}f}"))
+    margins = (table.iloc[:, 2] - table.iloc[:, 1]).astype(float) / 2 * 10**DIGITS
+    digits = DIGITS + int(margins.between(0.05, 0.5).any())  # or an interval would print as none
+    as_printed = table.iloc[:, 0].map(lambda value: float(f"{value:.{digits}f}"))
     merits = (merit or highest)(as_printed).where(pd.Series(competes, table.index) & bool(merit))
     is_best = (merits == merits.max()) & (merits.count() > 1)
-    return _bold([with_margin(row, DIGITS) for row in table.to_numpy(float)], is_best)
+    return _bold([with_margin(row, digits) for row in table.to_numpy(float)], is_best)
 
 
 def _bold(texts: list[str], where: pd.Series) -> pd.Series:
@@ -92,16 +94,19 @@ def news_summary(results: Results) -> Iterator[Printed]:
 def bias(results: Results) -> Iterator[Printed]:
     """Of an audit."""
     by_system = results["bias"].set_index("system")
-    columns = {
-        f"Top {k}": estimates(table[["bias", "bias_low", "bias_high"]], nearest_zero)
-        for k, table in by_system.groupby("k")
-    }
+    columns, is_short = {}, by_system["short"] > by_system["lists"] / 2
+    for k, table in by_system.assign(is_short=is_short).groupby("k"):
+        cells = estimates(
+            table[["bias", "bias_low", "bias_high"]], nearest_zero, ~table["is_short"]
+        )
+        columns[f"Top {k}"] = cells.mask(table["is_short"], cells + " †")
     systems, users = by_system.index.unique(), by_system.groupby("system")["users"].max()
+    weights = by_system["weights"].iloc[0]
     yield Printed(
-        "The mean sentiment of a list's top K, from −1 to 1, minus that of its pool of news, with "
-        "95% intervals clustered by user."
-        + " The one nearest zero is in bold."
-        * (len(systems) > 1),
+        f"The mean sentiment of a list's top K{f' under {weights} weights' * (weights != 'flat')}, "
+        "from −1 to 1, minus that of its pool of news, with 95% intervals clustered by user."
+        + " The one nearest zero is in bold." * (len(systems) > 1)
+        + " † Most lists are shorter than K, and count whole." * bool(is_short.any()),
         pd.DataFrame(
             {"System": systems.to_series(), "Users": users.astype(str), **columns}, systems
         ).fillna("–"),
