@@ -193,6 +193,10 @@ def test_lists_in_cells_keep_their_order():
     lists.assign(score=[[0.1, 0.9], [1.0]]).to_parquet("lists.parquet")
     for given in (lists, "lists.parquet"):
         assert audit(given, pool_of([-1, 0, 1]), k=1).bias["bias"].tolist() == [0.5]
+        is_noted = "In 1 of 2 lists a higher `score`" in str(
+            audit(given, pool_of([-1, 0, 1])).notes
+        )
+        assert is_noted == (given is not lists)
     with pytest.raises(InputError, match=r"row 1: its lists .* differ in length"):
         audit(lists.assign(score=[[1, 2], []]), pool_of([-1, 0, 1]))
 

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from slantlab.embeddings.lexicons import read_antusd
 from slantlab.embeddings.word_lists import read_word_lists
 from slantlab.errors import InputError
+from slantlab.io.chunks import read_chunks
 from slantlab.io.csv_output import write_csv
 from slantlab.io.results import read_result
 from slantlab.io.tables import read_table
@@ -35,6 +36,7 @@ def table(text, name="t.csv", encoding="utf-8"):
         'title\tnews_id\tsentiment\n"Quoted" start\t007\t-0.5\n"Open\tNA\t1\n',
         " News ID , Sentiment \n 007 , −0.5 \nNA, +1e0\n",
         'Scores, 2024,,\n,,\n,news_id,sentiment,notes\n0,007,"-0,5","a,\nb"\n,,,\n1,NA,1,\n',
+        "news_id,sentiment\n007,-0.5\n\ufeffnews_id,sentiment\nNA,1\n",
         "sep=;\nsentiment;news_id\n-0,5;007\n1;NA\n",
     ],
 )
@@ -49,6 +51,28 @@ def test_another_encoding_is_a_setting(encoding):
     assert table("news_id\tsentiment\n自由\t1\n", encoding=encoding).text("news_id").tolist() == [
         "自由"
     ]
+
+
+def test_an_unknown_encoding_is_named():
+    Path("t.csv").write_text("news_id\n1")
+    with pytest.raises(InputError, match="unknown encoding: ansi"):
+        read_table(Path("t.csv"), ["news_id"], encoding="ansi")
+
+
+@pytest.mark.parametrize("title", ['"We will win', r'"A TV of 55\""'])
+@pytest.mark.parametrize("later", ["plain", '"Never again" she said'])
+def test_an_open_quote_does_not_swallow_the_rows_of_a_long_table(title, later):
+    Path("t.csv").write_text(f"news_id,title\n1,a\n2,{title}\n3,b\n4,{later}\n5,c\n")
+    with pytest.raises(InputError, match="line 3: unbalanced quotes"):
+        [*read_chunks(Path("t.csv"), ["news_id"])]
+
+
+def test_a_long_tables_cell_may_have_many_lines():
+    speech, limit = 'He said, "no"\n' * 20_000 + "End", csv.field_size_limit()
+    pd.DataFrame({"text": [speech, "b"]}).assign(year=1).to_csv("t.csv", index=False)
+    (chunk,) = read_chunks(Path("t.csv"), ["text"])
+    assert chunk.text("text").tolist() == [speech, "b"]
+    assert csv.field_size_limit() == limit
 
 
 def test_parquet_reads_like_text():
@@ -71,6 +95,8 @@ def test_parquet_reads_like_text():
         ("news_id,sentiment\nN1,inf\n", "line 2: `sentiment` is 'inf', not a number"),
         ("news_id;sentiment\nN1;0.5\nN2;1,234\n", "line 3: `sentiment` mixes decimal points"),
         ("news_id;sentiment\nN1;12\nN2;1,234\n", "line 3: `sentiment` is '1,234', which could"),
+        ("news_id;sentiment\nN1;800\nN2;1.200\n", "line 3: `sentiment` is '1.200', which could"),
+        ("news_id,sentiment\n1.23457E+15,1\n", "an id that a spreadsheet has rounded"),
         ("news_id,sentiment,Sentiment\nN1,1,2\n", "expected one column `sentiment`, found 2"),
         ("news_id,sentiment\n", "has no rows"),
     ],

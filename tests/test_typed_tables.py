@@ -197,3 +197,24 @@ def test_lists_and_news_may_be_two_sheets_of_one_workbook():
 def test_the_other_workbooks_are_read_too(name):
     table = read_table(Path(__file__).with_name("workbooks") / name, COLUMNS)
     assert table.cells.to_numpy().tolist() == [["007", "-0.5"], ["12345678901", "1"]]
+
+
+POOL = pd.DataFrame({"news_id": [*"abcd"], "sentiment": [-1, -0.5, 0.5, 1]})
+
+
+def test_lists_of_categories_neither_drop_nor_repeat_a_news():
+    lists = pd.DataFrame({"user_id": ["u"], "news_id": "a", "rank": 1})
+    found = slantlab.audit(lists, parquet(**POOL, category=[["x"], [], None, ["y"]]))
+    assert found.bias["bias"].tolist() == [-1]
+    assert {*found.topics["topic"]} == {"x", "y"}
+    with pytest.raises(InputError, match="row 2: `category` holds several values"):
+        slantlab.audit(lists, parquet(**POOL, category=[["x"], ["x", "y"], [], []]))
+    with pytest.raises(InputError, match=r"news: a column mixes kinds of value .*category"):
+        slantlab.audit(lists, POOL.assign(category=[["x"], "y", "y", 1]))
+
+
+def test_a_damaged_parquet_page_names_its_file():
+    content = (path := parquet(**POOL)).read_bytes()
+    path.write_bytes(content[:4] + b"\xff" * 20 + content[24:])
+    with pytest.raises(InputError, match=r"t\.parquet: damaged"):
+        read_table(path, COLUMNS)

@@ -2,7 +2,8 @@
 
 import csv
 import io
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
 from slantlab.errors import InputError
-from slantlab.io.files import decode, open_bytes, read_whole
+from slantlab.io.files import MAX_WHOLE_BYTES, decode, open_bytes, read_whole, text_lines
 from slantlab.io.names import Aliases
 
 HEADER_LINES, HEADER_BYTES = 20, 2**18
@@ -30,8 +31,28 @@ def whole_cells(
     text = decode(read_whole(path), encoding, path).removeprefix("\ufeff")
     lines = io.StringIO(text, newline=None)
     skipped, delimiter, names = _find_header(path, lines, required, header, aliases)
-    names = aliases.rename(_without_trailing_blanks(names))
+    names = _without_trailing_blanks(names)
     lines.seek(0)
+    cells, numbers, width = [], [], len(names)
+    repeated = header and width > 1 and names[1:]  # the first name may follow a byte-order mark
+    for line, row in _rows(path, lines, skipped, delimiter):
+        if row[1:width] == repeated:
+            continue
+        if len(row) == width or (len(row) > width and not "".join(row[width:]).strip()):
+            cells += row[:width]
+            numbers.append(line)
+        elif "".join(row).strip():
+            raise InputError(f"{path}, line {line}: expected {width} columns, found {len(row)}")
+    frame = pd.DataFrame({n: pd.array(cells[n::width], "str") for n in range(width)}, numbers)
+    if delimiter == "\t":
+        frame = frame.apply(unquote)
+    return frame.set_axis(aliases.rename(names), axis=1)
+
+
+def _rows(
+    path: Path, lines: Iterable[str], skipped: int, delimiter: str
+) -> Iterator[tuple[int, list[str]]]:
+    """Each with the number of its first line."""
     # In hand-written TSV a title may start with a quote, so there quotes bind nothing.
     quoting: Any = csv.QUOTE_NONE if delimiter == "\t" else csv.QUOTE_MINIMAL
     reader = csv.reader(
@@ -41,23 +62,15 @@ def whole_cells(
         strict=True,
         skipinitialspace=delimiter != "\t",
     )
-    cells, numbers, width, line = [], [], len(names), skipped + 1
+    line = skipped + 1
     try:
         for row in reader:
-            if len(row) == width or (len(row) > width and not "".join(row[width:]).strip()):
-                cells += row[:width]
-                numbers.append(line)
-            elif "".join(row).strip():
-                raise InputError(f"{path}, line {line}: expected {width} columns, found {len(row)}")
+            yield line, row
             line = skipped + reader.line_num + 1
     except csv.Error as error:
         raise InputError(
             f"{path}, line {line}: unbalanced quotes or an overlong cell ({error})"
         ) from error
-    frame = pd.DataFrame({n: pd.array(cells[n::width], "str") for n in range(width)}, numbers)
-    if delimiter == "\t":
-        frame = frame.apply(unquote)
-    return frame.set_axis(names, axis=1)
 
 
 def _find_header(
@@ -128,7 +141,7 @@ def chunks_of_cells(
     size: int,
 ) -> Iterator[pd.DataFrame]:
     skipped, delimiter, names = read_header(path, required, encoding, aliases)
-    faults, blanks, is_tabbed = [], [], delimiter == "\t"
+    faults, blanks, is_tabbed, spans_lines = [], [], delimiter == "\t", False
 
     def on_uneven(row: arrow_csv.InvalidRow) -> str:
         if not row.text.replace(delimiter, "").strip():
@@ -141,6 +154,8 @@ def chunks_of_cells(
 
     # By position, since a header may repeat or leave out the names of columns that are not wanted.
     keys = {str(n): name for n, name in enumerate(aliases.rename(names)) if name in wanted}
+    kinds = {str(n): pa.large_binary() for n in range(len(names))}
+    kinds |= dict.fromkeys(keys, pa.large_string())
     with open_bytes(path) as (stream, _):
         try:
             batches = arrow_csv.open_csv(
@@ -149,7 +164,7 @@ def chunks_of_cells(
                     use_threads=False,  # or it cannot tell a row's number
                     block_size=size,
                     skip_rows=skipped,
-                    column_names=[str(n) for n in range(len(names))],
+                    column_names=[*kinds],
                     encoding=encoding,
                 ),
                 arrow_csv.ParseOptions(
@@ -159,16 +174,15 @@ def chunks_of_cells(
                     ignore_empty_lines=False,
                     invalid_row_handler=on_uneven,
                 ),
-                arrow_csv.ConvertOptions(
-                    include_columns=[*keys], column_types=dict.fromkeys(keys, pa.large_string())
-                ),
+                arrow_csv.ConvertOptions(column_types=kinds),
             )
             first = skipped + 1
             for batch in batches:
                 lines = np.arange(first, first := first + len(batch))
                 for blank in blanks:
                     lines += lines >= blank
-                cells = batch.to_pandas().rename(columns=keys).set_axis(lines)
+                spans_lines = spans_lines or any(map(_has_line_end, batch.columns))
+                cells = batch.select([*keys]).to_pandas().rename(columns=keys).set_axis(lines)
                 yield cells.apply(unquote) if is_tabbed and len(cells) else cells
         except (pa.ArrowInvalid, UnicodeError) as error:
             if faults:
@@ -178,3 +192,19 @@ def chunks_of_cells(
                     f"{path}: has unbalanced quotes, or is not valid {encoding}; if so, save it as "
                     "UTF-8 or name its `encoding`"
                 ) from error
+    if spans_lines:
+        _require_closed_quotes(path, encoding, skipped, delimiter)
+
+
+def _has_line_end(column: pa.Array) -> bool:
+    text = bytes(column.buffers()[2] or b"")
+    return b"\n" in text or b"\r" in text
+
+
+def _require_closed_quotes(path: Path, encoding: str, skipped: int, delimiter: str) -> None:
+    """Arrow lets a quote that is never closed swallow the rows after it."""
+    usual_limit = csv.field_size_limit(MAX_WHOLE_BYTES)
+    try:
+        deque(_rows(path, text_lines(path, encoding), skipped, delimiter), 0)
+    finally:
+        csv.field_size_limit(usual_limit)

@@ -40,7 +40,7 @@ DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tar
 def open_bytes(path: Path, member: str | None = None) -> Iterator[tuple[IO[bytes], str]]:
     """The unpacked content and its name. From an archive: `member`, or else its only file."""
     name = path.name.lower()
-    with _reporting_damage(path), ExitStack() as stack:
+    with reporting_damage(path), ExitStack() as stack:
         require_no_pointer(path)
         stream: Any
         if name.endswith(".zip"):
@@ -75,7 +75,7 @@ def require_fits_whole(path: Path, size: int) -> None:
 
 
 @contextmanager
-def _reporting_damage(path: Path) -> Iterator[None]:
+def reporting_damage(path: Path) -> Iterator[None]:
     try:
         yield
     except DAMAGE as error:
@@ -95,7 +95,7 @@ def _choose_member(path: Path, sizes: dict[str, int], member: str | None) -> str
 def require_intact(path: Path) -> None:
     """Unpacks it all, which tests an archive's own checksums."""
     if zipfile.is_zipfile(path):
-        with _reporting_damage(path), zipfile.ZipFile(path) as archive:
+        with reporting_damage(path), zipfile.ZipFile(path) as archive:
             check_unpacked_size(path, sum(member.file_size for member in archive.infolist()))
             if damaged := archive.testzip():
                 raise InputError(f"{path}: its {damaged} is damaged")

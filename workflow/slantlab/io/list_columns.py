@@ -15,7 +15,10 @@ def is_list(kind: pa.DataType) -> bool:
 def unnest(table: pa.Table, rows: np.ndarray, place: str) -> tuple[pa.Table, np.ndarray]:
     """The long table, and the row that each of its rows is from. A list's order is its `rank`."""
     lists = {f.name: table[f.name].combine_chunks() for f in table.schema if is_list(f.type)}
-    if not lists:
+    if "news_id" not in lists:
+        for name, column in lists.items():
+            only = _only_items(column, name, rows, place)
+            table = table.set_column(table.column_names.index(name), name, only)
         return table, rows
     first, *others = (np.asarray(each.value_lengths().fill_null(0)) for each in lists.values())
     for lengths in others:
@@ -32,3 +35,14 @@ def unnest(table: pa.Table, rows: np.ndarray, place: str) -> tuple[pa.Table, np.
     if "rank" not in table.column_names:
         long = long.append_column("rank", pa.array(items.places + 1))
     return long, rows[items.owners]
+
+
+def _only_items(lists: pa.Array, name: str, rows: np.ndarray, place: str) -> pa.Array:
+    """A row for each of a news's tags would count it several times, or never."""
+    lengths = np.asarray(lists.value_lengths().fill_null(0))
+    if (is_long := lengths > 1).any():
+        raise InputError(
+            f"{place} {rows[is_long.argmax()]}: `{name}` holds several values; keep one, join "
+            "them into one text, or rename the column"
+        )
+    return lists.flatten().take(pa.array(lengths.cumsum() - 1, mask=lengths == 0))

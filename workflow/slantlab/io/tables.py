@@ -14,6 +14,10 @@ from slantlab.io.delimited import whole_cells
 from slantlab.io.names import Aliases
 from slantlab.io.typed_tables import TypedTable, arrow_text, open_typed, text_cells
 
+MISSING = ("", "NA", "N/A", "NaN", "nan", "null", "NULL", "#N/A")
+DOTTED = r"[-+]?[1-9]\d{0,2}\.\d{3}"
+FIRST_ROWS = 1000  # a spreadsheet changes a whole column, so these tell
+
 type Source = Path | pd.DataFrame
 type Given = str | Source  # as the Python API takes it
 
@@ -48,6 +52,8 @@ class Table(Rows):
         with suppress(pa.ArrowInvalid):  # plain numbers need none of the searches below
             values = pa.array(self.cells[column]).cast(pa.float64()).to_numpy(zero_copy_only=False)
             if np.isfinite(values).all():
+                if self.unit == "line" and 100 <= abs(values).max(initial=0) < 1000:
+                    self._require_no_dotted_thousands(column)
                 return values
         text = self.text(column).str.replace("−", "-")
         if text.str.contains(".", regex=False).any():
@@ -60,13 +66,7 @@ class Table(Rows):
         elif not (plain := ~text.str.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}")).all():
             # 1,234 is a decimal if another cell's comma can be nothing else.
             decimal = (plain & text.str.contains(",", regex=False)).any()
-            self.require_all(
-                plain | decimal,
-                lambda row: (
-                    f"`{column}` is {self.cell(row, column)!r}, which could be thousands or "
-                    "decimals"
-                ),
-            )
+            self._require_unambiguous(plain | decimal, column)
         text = text.str.replace(",", ".")
         numeric = text.str.fullmatch(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
         values = (
@@ -77,6 +77,21 @@ class Table(Rows):
             lambda row: f"`{column}` is {self.cell(row, column)!r}, not a number",
         )
         return values
+
+    def _require_no_dotted_thousands(self, column: str) -> None:
+        """As in 1.200 beside 800."""
+        cells = self.cells[column]
+        is_whole = ~cells.str.contains(".", regex=False)
+        if (cells[is_whole].str.len() > 2).any() and cells[~is_whole].str.fullmatch(DOTTED).all():
+            self._require_unambiguous(is_whole, column)
+
+    def _require_unambiguous(self, is_clear: pd.Series, column: str) -> None:
+        self.require_all(
+            is_clear,
+            lambda row: (
+                f"`{column}` is {self.cell(row, column)!r}, which could be thousands or decimals"
+            ),
+        )
 
 
 def read_table(
@@ -121,6 +136,13 @@ def tidy_cells(
         if (count := wanted.count(name)) != 1:
             raise InputError(f"{origin}: expected one column `{name}`, found {count}")
     cells = pd.DataFrame({name: unescape(cells[name].str.strip()) for name in wanted})
+    for name in (name for name in wanted if name.endswith("_id")):
+        first = cells[name].iloc[:FIRST_ROWS]
+        if len(rounded := first[first.str.fullmatch(r"\d[.,]\d+E\+\d+")]):
+            raise InputError(
+                f"{origin}: `{name}` has {rounded.iloc[0]}, an id that a spreadsheet has rounded. "
+                "Import that column as text"
+            )
     is_filled = (cells != "").any(axis=1)
     return cells if is_filled.all() else cells[is_filled]
 
@@ -134,7 +156,13 @@ def _frame_cells(
     frame = frame.set_axis(aliases.rename(frame.columns), axis=1).reset_index(drop=True)
     frame = frame.loc[:, frame.columns.isin(wanted)]
     if any(map(pd.api.types.is_list_like, frame[:1].to_numpy().ravel())):
-        return text_cells(pa.table(frame), np.arange(len(frame)), called)
+        try:
+            table = pa.table(frame)
+        except (pa.ArrowInvalid, pa.ArrowTypeError) as error:
+            raise InputError(
+                f"{called}: a column mixes kinds of value ({error.args[-1]})"
+            ) from error
+        return text_cells(table, np.arange(len(frame)), called)
     return frame.apply(as_text) if len(frame) else frame.astype("str")
 
 

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from slantlab.errors import InputError, Rows
 
 EXAMPLE = "2019-11-09 13:05:58"
+DATE_AND_HOUR = r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d[0-2]\d"
 YEAR_LAST = (
     r"(?i)^(?P<first>\d{1,2})(?P<mark>[/.-])(?P<second>\d{1,2})[/.-](?P<year>\d{4})"
     r"(?:,? +(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::(?P<seconds>\d\d(?:\.\d+)?))?"
@@ -25,7 +26,9 @@ def parse_times(rows: Rows, text: pd.Series) -> np.ndarray:
     def cause(row: int) -> str:
         return f"the time {text.iloc[row]!r} is not like the others, or not like {EXAMPLE}"
 
-    is_compact = text[:1].str.fullmatch(r"(19|20)\d{6}(\d{6})?").all()  # such as 20191109
+    # Such as 20191109. With the hour alone it has a Unix time's ten digits, so all must fit.
+    is_compact = text[:1].str.fullmatch(r"(19|20)\d{6}(\d{4}|\d{6})?").all()
+    is_compact |= all(part.str.fullmatch(DATE_AND_HOUR).all() for part in (text[:1], text))
     if not is_compact and text[:1].str.fullmatch(r"\d+(\.\d*)?(e\+?\d+)?").all():
         rows.require_all((numbers := pd.to_numeric(text, errors="coerce")).notna(), cause)
         rows.require_all(
@@ -38,7 +41,7 @@ def parse_times(rows: Rows, text: pd.Series) -> np.ndarray:
     if text[:1].str.match(r"\d{1,2}[/.-]").all():
         return _year_last(rows, text, cause)
     if is_compact:
-        text = text.str.replace(r"^(\d{8})(\d{6})$", r"\1T\2", regex=True)
+        text = text.str.replace(r"^(\d{8})(\d+)$", r"\1T\2", regex=True)
     times = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True)
     rows.require_all(times.notna(), cause)
     return times.dt.tz_localize(None).to_numpy("datetime64[us]")

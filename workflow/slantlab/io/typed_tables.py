@@ -1,5 +1,6 @@
 """Tables whose cells have types of their own: Parquet, JSON lines and workbooks."""
 
+import codecs
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Protocol
@@ -11,7 +12,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from slantlab.errors import InputError
-from slantlab.io.files import open_bytes, read_whole
+from slantlab.io.files import open_bytes, read_whole, reporting_damage
 from slantlab.io.json_lines import JsonLines
 from slantlab.io.list_columns import is_list, unnest
 from slantlab.io.names import Aliases
@@ -40,6 +41,10 @@ def open_typed(
     header: bool = True,
 ) -> TypedTable | None:
     """None for delimited text."""
+    try:
+        codecs.lookup(encoding)
+    except LookupError as error:
+        raise InputError(f"{error}; name one such as utf-8, cp1252 or gb18030") from error
     with open_bytes(path) as (_, name):
         pass
     if name.endswith(PARQUET):
@@ -62,7 +67,7 @@ class Parquet:
     unit = "row"
 
     def __init__(self, path: Path, aliases: Aliases) -> None:
-        self.file = open_parquet(path)
+        self.path, self.file = path, open_parquet(path)
         self.names = aliases.rename(self.file.schema_arrow.names)
 
     def batches(self, wanted: Sequence[str]) -> Iterator[tuple[pa.Table, np.ndarray]]:
@@ -70,9 +75,10 @@ class Parquet:
         chosen = {field: name for field, name in fields if name in wanted}
         names, first = {field.name: name for field, name in chosen.items()}, 1
         size = CHUNK_ROWS // (USUAL_LIST if any(is_list(field.type) for field in chosen) else 1)
-        for batch in self.file.iter_batches(size, columns=[*names]):
-            rows = np.arange(first, first := first + len(batch))
-            yield pa.table(batch).rename_columns(names), rows
+        with reporting_damage(self.path):
+            for batch in self.file.iter_batches(size, columns=[*names]):
+                rows = np.arange(first, first := first + len(batch))
+                yield pa.table(batch).rename_columns(names), rows
 
 
 def text_cells(

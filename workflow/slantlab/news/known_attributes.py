@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 
 from slantlab.errors import InputError
+from slantlab.io.tables import MISSING
 from slantlab.news.attributes import Attribute
 from slantlab.news.data import Impressions
 from slantlab.news.formats.tables import Placed
 from slantlab.news.scoring.language import require_english
 
 MAX_LEVELS = 1000
-MISSING = ("", "NA", "N/A", "NaN", "nan", "null", "NULL", "#N/A")
 # No titles such as queen or duke: in headlines those are as often places and teams.
 FEMALE = (
     "she her hers herself woman women girl lady ladies mother mom mum daughter sister wife wives "

@@ -63,7 +63,21 @@ def read_lists(
     )
     if "time" in keys and "list_id" not in keys and "rank" not in table.cells:
         _require_whole(lists, table.origin)
-    return lists, [*notes, *_pooled_systems(table)]
+    return lists, [*notes, *_pooled_systems(table), *_scores_out_of_order(lists)]
+
+
+def _scores_out_of_order(lists: Lists) -> Iterator[str]:
+    """Right for lists that were re-ranked, but not for ones that were never sorted."""
+    if lists.scores is None:
+        return
+    rises = np.diff(lists.scores, prepend=np.inf) > 0
+    rises[lists.news.offsets[:-1]] = False
+    if rises.any():
+        yield (
+            f"In {np.count_nonzero(lists.news.with_values(rises).sums()):,} of {len(lists):,} "
+            "lists a higher `score` stands below a lower one. Their given order is measured; if "
+            "users saw them by score, sort them so."
+        )
 
 
 def _pooled_systems(table: Table) -> Iterator[str]:

@@ -6,8 +6,8 @@ from pathlib import Path
 from slantlab.errors import InputError
 from slantlab.io.chunks import read_names
 from slantlab.io.names import Aliases, Columns
-from slantlab.news.formats import ebnerd, mind
-from slantlab.news.formats.tables import is_mind
+from slantlab.news.formats import ebnerd
+from slantlab.news.formats.tables import is_mind_news
 from slantlab.news.models.catalogue import READABLE
 from slantlab.news.numbering import columns_for
 
@@ -49,4 +49,4 @@ def check_headers(
 
 
 def _has_fixed_columns(news: Path, encoding: str, aliases: Aliases) -> bool:
-    return is_mind(news, len(mind.NEWS_COLUMNS), encoding, aliases) or ebnerd.is_articles(news)
+    return is_mind_news(news, encoding, aliases) or ebnerd.is_articles(news)

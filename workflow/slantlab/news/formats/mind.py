@@ -13,6 +13,7 @@ from slantlab.errors import InputError, Rows
 from slantlab.io.delimited import unquote
 from slantlab.io.files import Lines, read_lines
 from slantlab.io.names import plain_name
+from slantlab.io.tables import MISSING
 from slantlab.news.numbering import HISTORY_CLICKS
 from slantlab.ragged import Ragged
 
@@ -44,6 +45,13 @@ def read_news(paths: Iterable[Path]) -> pd.DataFrame:
     return distinct_news(pd.concat(parts, ignore_index=True))
 
 
+def has_entity_columns(path: Path) -> bool:
+    """Whether its lines end as those of a news.tsv do."""
+    cell = rf'\t("?\[[^\t]*|"?({"|".join(MISSING)})"?)'
+    ends = pc.match_substring_regex(next(read_lines(path)).text, rf"{cell}{cell}\s*$")
+    return bool(np.mean(ends) >= 0.5)
+
+
 def _was_saved_with_quotes(news: pd.DataFrame, path: Path) -> bool:
     """In MIND's own files a quote is an ordinary character, even around a whole title."""
     entities = pd.concat([news["title_entities"], news["abstract_entities"]])
@@ -73,7 +81,7 @@ def _is_header(lines: Lines, names: Sequence[str]) -> bool:
     fields = lines.text[0].as_py().split("\t")
     given = [plain_name(field) for field in fields]
     known = {place: name for place, name in enumerate(given) if name in names}
-    is_misnamed = len(known) > 1 and not known.items() <= dict(enumerate(names)).items()
+    is_misnamed = not known.items() <= dict(enumerate(names)).items()
     if is_misnamed or any(re.fullmatch(ENTITY_LIST, field) for field in fields[:4]):
         raise lines.fault(0, f"MIND's columns are {', '.join(names)}, in that order")
     numbered = ([f"{start}{n + first}" for n in range(len(names))] for start, first in UNNAMED)

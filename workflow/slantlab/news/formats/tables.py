@@ -11,7 +11,7 @@ from slantlab.io.chunks import column_names, read_chunks
 from slantlab.io.files import open_bytes
 from slantlab.io.names import Aliases, Columns
 from slantlab.io.signatures import WORKBOOKS
-from slantlab.io.tables import Source, Table, read_table
+from slantlab.io.tables import MISSING, Source, Table, read_table
 from slantlab.io.times import parse_times
 from slantlab.news.formats import ebnerd, mind
 from slantlab.news.numbering import by_hash
@@ -48,6 +48,12 @@ def is_mind(path: Path, columns: int, encoding: str, aliases: Aliases) -> bool:
     return is_tabbed and not column_names(path, "news_id", encoding, aliases)
 
 
+def is_mind_news(path: Path, encoding: str, aliases: Aliases) -> bool:
+    return is_mind(path, len(mind.NEWS_COLUMNS), encoding, aliases) and mind.has_entity_columns(
+        path
+    )
+
+
 def read_news(
     sources: Sequence[Source],
     required: Sequence[str],
@@ -58,7 +64,7 @@ def read_news(
     """Each news once: its `news_id`, the columns asked for, and the `place` that it is from."""
     parts, aliases = [], aliases or Aliases()
     for source in news_sources(sources):
-        if isinstance(source, Path) and is_mind(source, len(mind.NEWS_COLUMNS), encoding, aliases):
+        if isinstance(source, Path) and is_mind_news(source, encoding, aliases):
             parts.append(mind.read_news([source]))
             continue
         if isinstance(source, Path) and ebnerd.is_articles(source):
@@ -67,11 +73,12 @@ def read_news(
         table = read_table(
             source, ["news_id", *required], optional, encoding, called="news", aliases=aliases
         )
-        summary = table.cells["news_id"].str.fullmatch(r"(?i)(grand )?(total|sum|average|mean):?")
-        table.require_all(~summary, "a row of totals would count as a news; remove it")
+        _require_only_news(table)
         part = table.cells.assign(news_id=table.text("news_id"), place=table.places)
         for name in {"title", "abstract"} & set(part):
             part[name] = part[name].str.normalize("NFC")  # an accent joins its letter
+        for name in {"category", "subcategory"} & set(part):
+            part[name] = part[name].mask(part[name].isin(MISSING), "")
         if "sentiment" in part:
             part = part.assign(**parse_sentiments(table))
         parts.append(part)
@@ -86,6 +93,15 @@ def read_news(
     if "title" not in news:
         return news.drop_duplicates("news_id", ignore_index=True)
     return mind.distinct_news(news)
+
+
+def _require_only_news(table: Table) -> None:
+    ids, others = table.cells["news_id"], table.cells.drop(columns="news_id")
+    is_total = ids.str.fullmatch(r"(?i)(grand )?(total|sum|average|mean):?")
+    table.require_all(~is_total, "a row of totals would count as a news; remove it")
+    is_note = ids.str.contains(" ") & (others == "").all(axis=1)
+    if not is_note.all():
+        table.require_all(~is_note, "a note in the first column would count as a news; remove it")
 
 
 def parse_sentiments(table: Table) -> dict[str, np.ndarray | bool]:
