@@ -114,6 +114,19 @@ def test_markup_is_not_read_as_text_and_a_zipped_table_is_a_table(table):
     assert tokens("t.zip") == TOKENS
 
 
+def test_typesetting_and_contractions_make_no_other_words():
+    segmenter = Segmenter("spaced", [])
+    (text,) = segmenter.clean(["We won. Im\xadmi\xadgrants won’t beneﬁt, and haven't"])
+    assert " ".join(segmenter.cut(text)) == "we won immigrants won_t benefit and haven_t"
+
+
+@pytest.mark.parametrize("delimiter", ",;")
+def test_a_lone_column_may_hold_any_delimiter(delimiter):
+    texts = ["High; cut it", "No, never"]
+    pd.DataFrame({"text": texts}).to_csv("c.csv", sep=delimiter, index=False)
+    assert [*read_documents(Path("c.csv"), "utf-8", None, {})] == texts
+
+
 def test_the_longest_phrase_wins_and_chinese_attributes_stay_whole():
     segmenter = Segmenter("spaced", ["new york", "new york times", "york times square"])
     (text,) = segmenter.clean(["The New York Times Square in New York"])

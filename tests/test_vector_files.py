@@ -160,3 +160,11 @@ def test_damage_gives_vectors_or_a_message(noise, name, place):
         assert str(error).startswith(name)  # noqa: PT017
     else:
         assert np.isfinite(vectors.matrix).all()
+
+
+@pytest.mark.parametrize("name", ["word", ""])
+def test_a_data_frames_header_is_no_vector(name):
+    rows = [[name, *range(10)], ["word", *[0.5] * 10], ["b", *range(10)]]
+    found = read("\n".join(" ".join(map(str, row)) for row in rows).encode())
+    assert found.words == ["word", "b"]
+    assert found.matrix[:, 1].tolist() == [0.5, 1]

@@ -1,5 +1,6 @@
 """Cuts text into words: Chinese with jieba, other languages at spaces and punctuation."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
@@ -12,6 +13,8 @@ from slantlab.io.chinese import chinese_tokenizer
 NOT_CHINESE = r"[^\p{Han}]+"
 # Punctuation; then hyphens that join nothing.
 NOT_WORDS = (r"[^\p{L}\p{M}\p{N}_-]+|-{2,}", r"(^| )[_-]+|[_-]+( |$)")
+KEPT_WHOLE = ("won't", "haven't")  # or they would count as "won" and "haven"
+TYPESET = re.compile("[\N{SOFT HYPHEN}ﬀ-ﬆ]")  # from web pages and PDFs
 
 
 class Segmenter:
@@ -33,7 +36,8 @@ class Segmenter:
             for word in sorted({*targets, *cut_apart}):
                 self.jieba.add_word(word)
             return
-        parts = [text.replace("_", " ").split() for text in self.clean([*targets, *phrases])]
+        cleaned = self.clean([*targets, *phrases, *KEPT_WHOLE])
+        parts = [text.replace("_", " ").split() for text in cleaned]
         for words in sorted((each for each in parts if len(each) > 1), key=len, reverse=True):
             for written in (words, ["-".join(words)]):
                 self.phrases.setdefault(written[0], []).append((written, "_".join(words)))
@@ -43,7 +47,8 @@ class Segmenter:
 
     def clean(self, texts: Iterable[str]) -> list[str]:
         """Only Chinese characters or, in other languages, words such as `covid-19`."""
-        kept = pa.array([unicodedata.normalize("NFC", text) for text in texts], pa.large_string())
+        plain = (unicodedata.normalize("NFC", TYPESET.sub(_as_typed, text)) for text in texts)
+        kept = pa.array(plain, pa.large_string())
         for pattern in [NOT_CHINESE] if self.jieba else NOT_WORDS:
             kept = pc.replace_substring_regex(kept, pattern, " ")
         lowered = pc.utf8_lower(kept := pc.utf8_trim_whitespace(kept)).to_pylist()
@@ -68,6 +73,10 @@ class Segmenter:
         return [
             word for word in words if word.isalpha() or word in joined or _is_no_bare_number(word)
         ]
+
+
+def _as_typed(mark: re.Match[str]) -> str:
+    return unicodedata.normalize("NFKC", mark[0]).strip("\N{SOFT HYPHEN}")
 
 
 def _is_no_bare_number(word: str) -> bool:

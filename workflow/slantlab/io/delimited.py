@@ -19,6 +19,7 @@ from slantlab.io.names import Aliases
 
 HEADER_LINES, HEADER_BYTES = 20, 2**18
 DELIMITERS = ",;\t|"
+ONE_COLUMN = "\x1f"  # no text has this delimiter, so a lone column may hold the others
 
 
 class NoHeaderError(InputError):
@@ -82,7 +83,7 @@ def _find_header(
         for delimiter in sorted(DELIMITERS, key=lambda d: d == ","):  # commas may be decimal
             seen.append(cells := next(csv.reader([line[:10_000]], delimiter=delimiter), []))
             if names := header_of(cells, required, header, aliases):
-                return number + header, delimiter, names
+                return number + header, delimiter if len(cells) > 1 else ONE_COLUMN, names
     raise no_header(f"{path}, line 1", required, header, seen, aliases)
 
 
@@ -149,6 +150,7 @@ def chunks_of_cells(
             return "skip"
         faults.append(
             f"line {row.number}: expected {len(names)} columns, found {row.actual_columns}"
+            + ". If a cell has several lines, save the table as CSV" * is_tabbed
         )
         return "error"
 

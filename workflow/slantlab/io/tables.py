@@ -16,6 +16,7 @@ from slantlab.io.typed_tables import TypedTable, arrow_text, open_typed, text_ce
 
 MISSING = ("", "NA", "N/A", "NaN", "nan", "null", "NULL", "#N/A")
 DOTTED = r"[-+]?[1-9]\d{0,2}\.\d{3}"
+ROUNDED_ID = r"\d[.,]\d+E\+\d+|\d([.,]\d+)?[eE]\+(1[5-9]|[2-9]\d)"  # R's 1e+05 is exact
 FIRST_ROWS = 1000  # a spreadsheet changes a whole column, so these tell
 
 type Source = Path | pd.DataFrame
@@ -138,9 +139,9 @@ def tidy_cells(
     cells = pd.DataFrame({name: unescape(cells[name].str.strip()) for name in wanted})
     for name in (name for name in wanted if name.endswith("_id")):
         first = cells[name].iloc[:FIRST_ROWS]
-        if len(rounded := first[first.str.fullmatch(r"\d[.,]\d+E\+\d+")]):
+        if len(rounded := first[first.str.fullmatch(ROUNDED_ID)]):
             raise InputError(
-                f"{origin}: `{name}` has {rounded.iloc[0]}, an id that a spreadsheet has rounded. "
+                f"{origin}: `{name}` has {rounded.iloc[0]}, an id that was rounded as a number. "
                 "Import that column as text"
             )
     is_filled = (cells != "").any(axis=1)

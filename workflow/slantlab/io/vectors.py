@@ -138,6 +138,10 @@ def _text_chunks(path: Path, wanted: set[bytes] | None) -> Iterator[Chunk]:
     if len(values) > dimension and _numeric(pa.array(values)):
         raise first.fault(0, f"expected {dimension} values, found {len(values)}")
 
+    numbered = [b"%d" % n for n in range(dimension + 1)]
+    if not header and dimension >= 8 and values in (numbered[:-1], numbered[1:]):
+        first = first.filter(np.arange(len(first)) > 0)  # pandas's or R's names of the columns
+
     count, threads, chunks = 0, pa.cpu_count(), chain([first], chunks)
     with ThreadPoolExecutor(threads) as pool:
         pending = []

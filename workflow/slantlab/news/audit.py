@@ -131,8 +131,8 @@ def audit(
         read = read_histories(histories, offer.pool, encoding, offer.columns, aliases)
         audited = replace(audited, histories=read.before(audited))
     aims = wanted.aims(offer) if rerank else []
-    known = ["category", "subcategory", *list_table.COLUMNS, *spells.COLUMNS, *offer.columns]
-    aliases.require_used(known)
+    known = ["category", "subcategory", "clicked", *list_table.COLUMNS, *spells.COLUMNS]
+    aliases.require_used([*known, *offer.columns])
 
     if audited.times is None and window is not None:
         raise InputError("--window needs the lists' column `time`, which they lack")

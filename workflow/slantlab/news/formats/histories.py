@@ -14,6 +14,7 @@ from slantlab.io.names import Aliases
 from slantlab.io.tables import Source, Table
 from slantlab.io.times import parse_times
 from slantlab.news.formats import mind
+from slantlab.news.formats.clicked import only_clicks
 from slantlab.news.formats.tables import is_mind
 from slantlab.news.numbering import HISTORY_CLICKS
 from slantlab.news.pools import Lists, Pool
@@ -71,8 +72,10 @@ def read_histories(
     if isinstance(source, Path) and is_mind(source, len(mind.BEHAVIOR_COLUMNS), encoding, aliases):
         table = _latest_histories(source)
     else:
-        wanted = ["user_id", "news_id"], ["time", *TIME_LOOKALIKES, *columns]
-        table = read_coded(read_chunks(source, *wanted, encoding, "histories", aliases))
+        wanted = ["user_id", "news_id"], ["time", "clicked", *TIME_LOOKALIKES, *columns]
+        chunks = read_chunks(source, *wanted, encoding, "histories", aliases)
+        if not len((table := read_coded(map(only_clicks, chunks))).cells):
+            raise InputError(f"{table.origin}: has no click")
     users, user_ids = codes(table, "user_id")
     times = read_times(table) if "time" in table.cells else None
     order = users.argsort(kind="stable") if times is None else np.lexsort((times, users))

@@ -14,7 +14,7 @@ from slantlab.news.numbering import columns_for
 # The required columns of each table, and the optional ones.
 HEADERS = {
     "log": (["user_id", "news_id"], ["time", "impression_id", "clicked"]),
-    "histories": (["user_id", "news_id"], ["time"]),
+    "histories": (["user_id", "news_id"], ["time", "clicked"]),
     "news": (["news_id", "title"], ["sentiment", *columns_for(READABLE)]),
 }
 # Without the right name, such a column would be ignored, and the log would mean something else.
@@ -36,10 +36,11 @@ def check_headers(
         except InputError as error:
             faults.append(str(error))
     faults += [
-        f"{files['log']}: has `{theirs}` but no `{ours}`. If it is that, add `columns: "
+        f"{files[key]}: has `{theirs}` but no `{ours}`. If it is that, add `columns: "
         f"{{{ours}: {theirs}}}` to news.data; if not, remove it"
+        for key in ("log", "histories")
         for theirs, ours in MISNAMED.items()
-        if theirs in names.get("log", []) and ours not in names["log"]
+        if theirs in names.get(key, []) and ours not in names[key]
     ]
     if faults:
         raise InputError("\n".join(faults))

@@ -13,12 +13,12 @@ from slantlab.io.chunks import read_chunks
 from slantlab.io.names import Aliases
 from slantlab.io.progress import progress
 from slantlab.io.tables import Table
+from slantlab.news.formats.clicked import parse_clicked
 from slantlab.news.formats.tables import news_rows
 from slantlab.news.pools import Pool
 from slantlab.ragged import Ragged
 
 KEYS = ("user_id", "time", "impression_id")
-ANSWERS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 BUCKETS, CHUNK_BYTES = 64, 2**24  # large chunks, since each is cut into that many
 
 
@@ -77,19 +77,6 @@ def _deal(log: Path, pool: Pool, encoding: str, aliases: Aliases, folder: Path) 
                     writers[file] = stack.enter_context(stream)
                 writers[file].write(rows.slice(counts[:bucket].sum(), counts[bucket]))
     return sorted(writers)
-
-
-def parse_clicked(chunk: Table) -> np.ndarray:
-    if "clicked" not in chunk.cells:
-        return np.ones(len(chunk.cells), bool)
-    codes, texts = pd.factorize(chunk.cells["clicked"])
-    answers = pd.Series(texts).str.lower().str.replace(",", ".").replace(ANSWERS)
-    answers = pd.to_numeric(answers, errors="coerce")
-    chunk.require_all(
-        answers.isin([0, 1]).to_numpy()[codes],
-        lambda row: f"`clicked` is {chunk.cell(row, 'clicked')!r}, not 0 or 1",
-    )
-    return answers.to_numpy(bool)[codes]
 
 
 def _buckets(ids: pa.Array) -> np.ndarray:

@@ -12,8 +12,10 @@ from numpy.typing import ArrayLike
 
 from slantlab.errors import InputError
 from slantlab.io.names import Aliases
+from slantlab.io.tables import MISSING
 from slantlab.io.times import parse_time, parse_times
 from slantlab.news.data import user_order
+from slantlab.news.formats.clicked import require_one_row_each
 from slantlab.news.formats.log_rows import Gathered, gather
 from slantlab.news.formats.splits import LogFacts
 from slantlab.news.formats.tables import read_clicks
@@ -41,6 +43,11 @@ class LogTable:
         self.origin, self.pool = log, pool
         gathered = gather(log, pool, encoding, aliases, scratch)
         keys = gathered.keys.cells
+        gathered.keys.require_all(
+            ~keys["user_id"].isin(MISSING),
+            "`user_id` is missing, and all such rows would count as one reader; remove them",
+        )
+        require_one_row_each(log, gathered.candidates, gathered.clicked)
         self.is_timed = "time" in keys
         times = np.full(len(keys), np.datetime64("NaT", "us"))
         times = parse_times(gathered.keys, keys["time"]) if self.is_timed else times
@@ -62,10 +69,10 @@ class LogTable:
             raise InputError(f"{self.origin}: has no click")
         shown = self.gathered.candidates.lengths[self.order]
         is_choice = (self.clicks.lengths > 0) & (self.clicks.lengths < shown)
-        if self.has_non_clicks and not is_choice.any():
+        if self.has_non_clicks and is_choice.sum() < 0.1 * np.count_nonzero(self.clicks.lengths):
             raise InputError(
-                f"{self.origin}: no impression has both a click and a non-click. Rows are one "
-                "impression if they agree in `user_id`, and in `time` and `impression_id`"
+                f"{self.origin}: next to no impression has both a click and a non-click. Rows are "
+                "one impression if they agree in `user_id`, and in `time` and `impression_id`"
             )
 
     def _index_histories(self, histories: Path | None, encoding: str, aliases: Aliases) -> None:

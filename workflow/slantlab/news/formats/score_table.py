@@ -10,7 +10,7 @@ import pandas as pd
 from slantlab.io.chunks import has_column, read_chunks
 from slantlab.io.coded import codes, distinct, read_coded
 from slantlab.io.tables import Source, Table
-from slantlab.news.formats.log_rows import parse_clicked
+from slantlab.news.formats.clicked import parse_clicked, require_one_row_each
 from slantlab.news.formats.mind import read_impressions
 from slantlab.ragged import Ragged
 
@@ -67,6 +67,8 @@ class ScoreTable:
         first = users[rows.values.take(rows.offsets[:-1])]
         shown.require_all(users == first[impressions], "this impression has another user too")
         clicked = parse_clicked(distinct(shown, "clicked"))[codes(shown, "clicked")[0]]
+        news = rows.lookup(codes(shown, "news_id")[0])
+        require_one_row_each(shown.origin, news, rows.lookup(clicked))
         yield Predicted(pd.Series(first), self._look_up(shown)[rows.values], rows.lookup(clicked))
 
     def _look_up(self, shown: Table) -> np.ndarray:

@@ -14,6 +14,7 @@ from slantlab.io.signatures import WORKBOOKS
 from slantlab.io.tables import MISSING, Source, Table, read_table
 from slantlab.io.times import parse_times
 from slantlab.news.formats import ebnerd, mind
+from slantlab.news.formats.clicked import only_clicks
 from slantlab.news.numbering import by_hash
 from slantlab.news.pools import Pool
 
@@ -139,12 +140,15 @@ def read_clicks(
     path: Path, users: pd.Index, pool: Pool, encoding: str, aliases: Aliases
 ) -> pd.DataFrame:
     """In the table's order: `user` and `news` as rows (-1 for a stranger), and any `time`."""
+    chunks = read_chunks(
+        path, ["user_id", "news_id"], ["time", "clicked"], encoding, aliases=aliases
+    )
     parts = [
         chunk.cells.drop(columns=["user_id", "news_id"]).assign(
             user=users.get_indexer(chunk.text("user_id")),
             news=news_rows(chunk, pool).astype(np.int32),
         )
-        for chunk in read_chunks(path, ["user_id", "news_id"], ["time"], encoding, aliases=aliases)
+        for chunk in map(only_clicks, chunks)
     ]
     table = Table(str(path), pd.concat(parts))
     if "time" not in table.cells:
