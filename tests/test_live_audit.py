@@ -102,6 +102,7 @@ def test_an_interval_holds_its_level_where_an_unclustered_one_fails():
         row = bias_table(shown, sentiment).iloc[0]
         unclustered = stats.ttest_1samp(shown.gaps(sentiment), 0).pvalue
         covered += [row["bias_low"] < 0 < row["bias_high"], unclustered > 0.05]
+    print(covered)
     assert 930 <= covered[0] <= 970
     assert covered[1] < 800
 

@@ -147,4 +147,5 @@ def test_chinese_bert_tells_antusds_positive_words_from_its_negative_ones(attrib
     space = SharedSpace(bert, bert, words)
     scores = word_scores(space.units[0], *map(space.rows, propaganda[:2]))
     rows = space.rows(good + bad)
-    assert roc_auc_score(np.repeat([1, 0], 1000)[rows >= 0], scores[rows[rows >= 0]]) >= 0.85
+    print(auc := roc_auc_score(np.repeat([1, 0], 1000)[rows >= 0], scores[rows[rows >= 0]]))
+    assert auc >= 0.85
