@@ -6,7 +6,7 @@ news:
   word_vectors: synthetic
   encoder: synthetic
   triples: synthetic
-  # One or two of each kind. Without this line all of them run, in half as much time again.
+  # One or two of each kind. Without this line, all of them run.
   models: [naml, nrms, debiased, no_adversary, stabilised, calibrated, semantic, hybrid]
   attributes: [category, popularity]
   preset: quick
