@@ -169,8 +169,9 @@ def test_exports_give_the_workflows_numbers(demo, model):
         "--out",
         "audit",
     )
+    only_in_audits = ["system", "lists", "short", "weights"]
     audited, own = (
-        pd.read_csv("audit/bias.csv", index_col="k").drop(columns=["system", "lists", "short"]),
+        pd.read_csv("audit/bias.csv", index_col="k").drop(columns=only_in_audits),
         demo.table("news_bias").query("model == @model"),
     )
     pd.testing.assert_frame_equal(
