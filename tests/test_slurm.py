@@ -131,7 +131,7 @@ def test_the_demo_gives_the_local_tables_on_slurm(cluster, tmp_path):
     assert all("Partition=mine" in job and "JobState=COMPLETED" in job for job in submitted)
 
     run(tmp_path)
-    tables = sorted(Path("results/demo/tables").iterdir())
+    tables = sorted(Path("results/demo/tables").glob("*.csv"))
     assert len(tables) > 15
     for table in tables:
         both = (
