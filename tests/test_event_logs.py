@@ -8,7 +8,9 @@ import pytest
 import slantlab
 from helpers import RELEASED
 from slantlab import InputError
+from slantlab.news.formats.histories import read_histories
 from slantlab.news.formats.log_headers import check_headers
+from slantlab.news.pools import Pool
 from slantlab.news.recommend import recommend_all
 from small_log import LOG, prepare
 
@@ -25,15 +27,25 @@ def test_what_was_not_clicked_is_in_no_history():
         slantlab.audit(lists, news, "histories.csv")
 
 
-def test_histories_with_times_under_another_name_are_refused():
+def test_a_repeated_header_is_no_user():
+    pool = Pool(pd.Index([*"agc"]))
+    Path("joined.csv").write_text("\ufeffUser ID, News ID\nann,a\n\ufeffUser ID, News ID\nbob,g\n")
+    read = read_histories(Path("joined.csv"), pool, "utf-8")
+    assert (read.users.tolist(), read.news.values.tolist()) == (["ann", "bob"], [0, 1])
+    lines = LOG.splitlines(keepends=True)
+    assert prepare("".join([*lines[:2], lines[0], *lines[2:]])) == prepare(LOG)
+
+
+@pytest.mark.parametrize("name", ["timestamp", "day", "impression_time"])
+def test_histories_with_times_under_another_name_are_refused(name):
     files = {name: Path(f"{name}.csv") for name in ("log", "histories")}
     files["log"].write_text(LOG)
-    files["histories"].write_text("user_id,news_id,timestamp\nann,a,2024-03-20\n")
-    with pytest.raises(InputError, match=r"histories\.csv: has `timestamp` but no `time`"):
+    files["histories"].write_text(f"user_id,news_id,{name}\nann,a,2024-03-20\n")
+    with pytest.raises(InputError, match=rf"histories\.csv: has `{name}` but no `time`"):
         check_headers(files, [], "utf-8", {})
     model = slantlab.load(next(RELEASED.rglob("models/nrms/0")))
     news = pd.DataFrame({"news_id": ["a"], "title": "A title"})
-    with pytest.raises(InputError, match="have `timestamp` but no `time`"):
+    with pytest.raises(InputError, match=f"have `{name}` but no `time`"):
         recommend_all(model, [news], files["histories"], 1, "utf-8")
 
 

@@ -7,6 +7,7 @@ import pytest
 
 import slantlab
 from slantlab.errors import InputError
+from slantlab.news.formats.tables import read_news
 
 LISTS = pd.DataFrame({"user_id": ["u"], "news_id": "a", "rank": 1})
 
@@ -33,6 +34,11 @@ def test_a_note_below_the_news_is_refused():
 
 def test_news_without_a_title_are_counted_in_a_note():
     assert "2 of them have no title" in audit("news_id,title\na,Murder\nb,\nc,NA\n").notes[1]
+
+
+def test_a_missing_title_is_not_read_as_a_word():
+    news = pd.DataFrame({"news_id": [*"abc"], "title": ["NA", "null", "Null result"]})
+    assert read_news([news], ["title"], [], "utf-8")["title"].tolist() == ["", "", "Null result"]
 
 
 def test_r_s_missing_value_is_no_topic():

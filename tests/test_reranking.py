@@ -26,6 +26,11 @@ def reranked(week, **options):
     return found, table[table["rank"] <= 10]
 
 
+def test_both_tables_of_bias_name_their_weights(week):
+    found, _ = reranked(week, weights="log")
+    assert {*found.bias["weights"]} == {*found.reranking["reranked_bias"]["weights"]} == {"log"}
+
+
 def test_each_list_is_balanced_to_its_own_pool_and_the_cost_is_told(week):
     found, top = reranked(week)
     after = found.reranking["reranked_bias"].iloc[0]

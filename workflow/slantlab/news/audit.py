@@ -150,7 +150,6 @@ def audit(
     measuring = Measuring(pool, [*measured.values()], ks, focus, weights)
     notes += sameness_notes(audited, focus)
     tables = measuring.tables(audited, topics_of(offer.table))
-    tables["bias"]["weights"] = weights
     reranking = {}
     if rerank:
         reranking = measuring.reranking(audited, Balancer(pool.news_ids, aims, strength))

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from slantlab.errors import InputError
-from slantlab.io.tables import MISSING
 from slantlab.news.attributes import Attribute
 from slantlab.news.formats import spells
 from slantlab.news.formats.histories import Histories
@@ -21,7 +20,7 @@ def pool_notes(offer: Offer, pool: Pool, lists: Lists) -> Iterator[str]:
         f"{pool.mean(offer.scored.sentiment):+.4f} by {offer.scored.source}."
     )
     reads_titles = offer.scored.scorer.kind not in ("column", "file")
-    if reads_titles and (untitled := offer.table["title"].isin(MISSING).sum()):
+    if reads_titles and (untitled := (offer.table["title"] == "").sum()):
         yield f"{untitled:,} of them have no title, and count with the score of an empty one."
     if pool.spells:
         sizes = pool.at(lists.times).sizes

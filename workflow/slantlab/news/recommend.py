@@ -22,11 +22,7 @@ def recommend_all(
     table = read_news(news, model.columns, [], encoding)
     pool = Pool(pd.Index(table["news_id"]))
     read = read_histories(histories, pool, encoding)
-    if read.lookalike and read.times is None:
-        raise InputError(
-            f"the histories have `{read.lookalike}` but no `time`, so the order of their rows "
-            "would count as that of the clicks. Rename the column to `time`, or remove it"
-        )
+    read.require_named_times("Rename it to `time`")
     if len(read.outside):
         stranger = read.outside.iloc[0]
         raise InputError(f"{stranger['place']}: news {stranger['news_id']} is not among the news")

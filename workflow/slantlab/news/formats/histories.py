@@ -21,7 +21,7 @@ from slantlab.news.pools import Lists, Pool
 from slantlab.news.spans import Spans
 from slantlab.ragged import Ragged
 
-TIME_LOOKALIKES = ("timestamp", "datetime", "date", "day")
+TIME_LOOKALIKES = ("timestamp", "datetime", "date", "day", "impression_time")
 
 
 @dataclass(frozen=True)
@@ -37,13 +37,17 @@ class Histories:
     outside: pd.DataFrame
     lookalike: str | None = None  # a column that may hold the times under another name
 
+    def require_named_times(self, remedy: str) -> None:
+        if self.lookalike and self.times is None:
+            raise InputError(
+                f"the histories have `{self.lookalike}` but no `time`, so it is unknown when each "
+                f"click came. {remedy}, or remove the column"
+            )
+
     def before(self, lists: Lists) -> Spans:
         """For each list, its user's clicks; where both have times, those strictly before it."""
-        if self.lookalike and self.times is None and lists.times is not None:
-            raise InputError(
-                f"the histories have `{self.lookalike}` but no `time`, so later clicks would count "
-                f"as read before a list. Add --column time={self.lookalike}, or remove the column"
-            )
+        if lists.times is not None:
+            self.require_named_times(f"Add --column time={self.lookalike}")
         rows = self.users.get_indexer(lists.keys["user_id"])
         starts = self.news.offsets[rows]
         ends = starts + self.news.lengths[rows]

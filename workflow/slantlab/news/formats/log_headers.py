@@ -7,6 +7,7 @@ from slantlab.errors import InputError
 from slantlab.io.chunks import read_names
 from slantlab.io.names import Aliases, Columns
 from slantlab.news.formats import ebnerd
+from slantlab.news.formats.histories import TIME_LOOKALIKES
 from slantlab.news.formats.tables import is_mind_news
 from slantlab.news.models.catalogue import READABLE
 from slantlab.news.numbering import columns_for
@@ -20,7 +21,7 @@ HEADERS = {
 # Without the right name, such a column would be ignored, and the log would mean something else.
 MISNAMED = {
     **dict.fromkeys(["click", "label", "is_click", "is_clicked"], "clicked"),
-    **dict.fromkeys(["timestamp", "date", "datetime", "impression_time"], "time"),
+    **dict.fromkeys(TIME_LOOKALIKES, "time"),
 }
 
 

@@ -50,9 +50,8 @@ def is_mind(path: Path, columns: int, encoding: str, aliases: Aliases) -> bool:
 
 
 def is_mind_news(path: Path, encoding: str, aliases: Aliases) -> bool:
-    return is_mind(path, len(mind.NEWS_COLUMNS), encoding, aliases) and mind.has_entity_columns(
-        path
-    )
+    is_wide_enough = is_mind(path, len(mind.NEWS_COLUMNS), encoding, aliases)
+    return is_wide_enough and mind.has_entity_columns(path)
 
 
 def read_news(
@@ -78,7 +77,7 @@ def read_news(
         part = table.cells.assign(news_id=table.text("news_id"), place=table.places)
         for name in {"title", "abstract"} & set(part):
             part[name] = part[name].str.normalize("NFC")  # an accent joins its letter
-        for name in {"category", "subcategory"} & set(part):
+        for name in {"title", "abstract", "category", "subcategory"} & set(part):
             part[name] = part[name].mask(part[name].isin(MISSING), "")
         if "sentiment" in part:
             part = part.assign(**parse_sentiments(table))

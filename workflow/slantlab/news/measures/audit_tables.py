@@ -39,7 +39,7 @@ class Measuring:
                 shares = tables.topics_by_system(top, topics, sentiment)
         measures, differences = tables.Summary.concatenate(summaries)
         return {
-            "bias": _stack(bias),
+            "bias": _stack(bias).assign(weights=self.weights),
             "measures": _stack([measures]),
             "differences": _corrected(differences),
             "daily": _stack(daily) if daily else pd.DataFrame(),
@@ -56,7 +56,7 @@ class Measuring:
             cost.append(tables.summarise(top, "", costs(top, lists, former)).measures)
         del top
         return {
-            "reranked_bias": _stack(bias),
+            "reranked_bias": _stack(bias).assign(weights=self.weights),
             "reranked_measures": _stack(measures),
             "reranked_cost": _stack(cost).drop(columns=["attribute", "level", "p_value"]),
             "too_short": too_short(lists, self.pool, balancer, self.ks),
