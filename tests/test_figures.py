@@ -8,6 +8,7 @@ import slantlab
 from newsroom import newsroom
 from slantlab.news.measures.over_seeds import Measure, summary_table
 from slantlab.report import style
+from slantlab.report.association_figures import association_words
 from slantlab.report.audit_figures import AuditFigures
 from slantlab.report.models import look
 
@@ -50,3 +51,16 @@ def test_an_audits_ticks_are_true_and_its_panels_filled(systems):
 
 def test_a_tick_keeps_the_digits_that_it_needs():
     assert [style.percent()(share) for share in (0.025, 0.07, -0.0)] == ["2.5%", "7%", "0%"]
+
+
+def test_the_ticks_beside_long_words_do_not_collide():
+    words = ["illegal immigration", "asylum"] * 5
+    table = pd.DataFrame({"category": [*"aabbccddee"], "word": words, "score": [-0.08, 0.08] * 5})
+    figure = association_words(
+        table.assign(reference_score=0, attributes="v", embedding="e", reference="r")
+    )
+    figure.draw_without_rendering()
+    for axes in figure.axes:
+        boxes = [label.get_window_extent().padded(2) for label in axes.get_xticklabels()]
+        assert len(boxes) > 1
+        assert all(box.count_overlaps(boxes) == 1 for box in boxes)

@@ -91,7 +91,7 @@ def association_words(table: pd.DataFrame) -> Figure:
     largest = table.groupby("category")["gap"].mean().abs().nlargest(CATEGORIES_SHOWN).index
     groups = list(table[table["category"].isin(largest)].groupby("category", sort=False))
     rows, columns = style.even_grid(len(groups), 5)
-    figure, grid = style.panels(rows, columns, max(6, 2.5 * columns), 0.8 + 3 * rows, sharex=True)
+    figure, grid = style.panels(rows, columns, max(6, 3 * columns), 0.8 + 3 * rows, sharex=True)
     embeddings = table["embedding"].unique()
     for axes, (category, part) in zip(grid.flat, groups, strict=False):
         gaps = part.pivot(index="word", columns="embedding", values="gap").reindex(
@@ -113,6 +113,7 @@ def association_words(table: pd.DataFrame) -> Figure:
             category + (f" ({len(shown)} of {len(gaps)})" if len(shown) < len(gaps) else "")
         )
         axes.grid(axis="y", linewidth=0.3)
+        axes.locator_params("x", nbins=3, steps=[1, 2, 3, 4, 5, 6, 8, 10])
     for axes in grid.flat[max(1, len(groups)) :]:
         axes.set_visible(False)
     if groups:

@@ -161,6 +161,7 @@ def topics_figure(topics: pd.DataFrame, look: style.Look) -> Figure:
         )
         style.name_rows(axes, top["topic"].str[:24])
         axes.xaxis.set_major_formatter(style.percent())
+        axes.locator_params("x", nbins=4)
         name = "All news" if model == "corpus" else look(model)["label"]
         axes.set(title=name, xlabel=f"Share (topic known for {top['coverage'].iloc[0]:.0%})")
     for axes in grid.flat[max(1, len(groups)) :]:
