@@ -6,7 +6,7 @@ dependencies:
   - python =3.14
   - pip
   - pip:
-      - huggingface-hub==2.9.0
+      - huggingface-hub==2.10.0
       - jieba==0.42.1
       - jinja2==3.1.6
       - matplotlib==3.11.2
@@ -18,7 +18,7 @@ dependencies:
       - pyarrow==27.0.0
       - pydantic==2.14.4
       - python-calamine==0.12.0
-      - regex==2027.1.6
+      - regex==2027.1.8
       - requests==2.34.2
       - ruamel.yaml==0.19.1
       - safetensors==0.8.0
@@ -27,5 +27,5 @@ dependencies:
       - statsmodels==0.15.0
       - torch==2.16.0
       - transformers==5.27.1
-      - uv==0.14.0
+      - uv==0.14.1
       - vadersentiment==3.3.2
