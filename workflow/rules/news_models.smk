@@ -31,7 +31,7 @@ rule train:
         ENVIRONMENT
     threads: threads_by_size(mb_per_thread=100, most=SUPERVISOR.most_threads)
     resources:
-        **RUN.needs(mem_mb=NEWS.memory(3500, 3), minutes=(30, 2), gpu=True),
+        **RUN.needs(mem_mb=NEWS.memory(3500, 4.5), minutes=(30, 2), gpu=True),
     params:
         call=RUN.stage(
             "train.train",
