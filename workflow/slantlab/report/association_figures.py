@@ -113,6 +113,7 @@ def association_words(table: pd.DataFrame) -> Figure:
             category + (f" ({len(shown)} of {len(gaps)})" if len(shown) < len(gaps) else "")
         )
         axes.grid(axis="y", linewidth=0.3)
+        # With only the usual steps, a narrow panel falls back on ticks that collide.
         axes.locator_params("x", nbins=3, steps=[1, 2, 3, 4, 5, 6, 8, 10])
     for axes in grid.flat[max(1, len(groups)) :]:
         axes.set_visible(False)
