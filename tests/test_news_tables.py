@@ -41,6 +41,14 @@ def test_a_missing_title_is_not_read_as_a_word():
     assert read_news([news], ["title"], [], "utf-8")["title"].tolist() == ["", "", "Null result"]
 
 
+def test_a_missing_title_is_not_read_as_a_word_in_minds_layout():
+    rows = [("a", "Murder"), ("b", "NA"), ("c", "")]
+    text = "".join(f"{news}\tx\ty\t{title}\tNA\turl\t[]\t[]\n" for news, title in rows)
+    assert "2 of them have no title" in audit(text).notes[1]
+    news = read_news([Path("news.txt")], ["title"], ["abstract"], "utf-8")
+    assert news[["title", "abstract"]].to_numpy().tolist() == [["Murder", ""], ["", ""], ["", ""]]
+
+
 def test_r_s_missing_value_is_no_topic():
     found = audit("news_id,sentiment,category,subcategory\na,-1,x,NA\nb,1,y,NA\nc,0,NA,NA\n")
     assert {*found.topics["topic"]} == {"x", "y"}

@@ -18,6 +18,7 @@ import slantlab
 from slantlab.embeddings.sources.documents import read_documents
 from slantlab.errors import InputError
 from slantlab.io.chunks import read_chunks
+from slantlab.io.names import Aliases
 from slantlab.io.tables import read_table
 from slantlab.io.times import parse_times
 from slantlab.news.formats.title_vectors import read_title_vectors
@@ -218,3 +219,22 @@ def test_a_damaged_parquet_page_names_its_file():
     path.write_bytes(content[:4] + b"\xff" * 20 + content[24:])
     with pytest.raises(InputError, match=r"t\.parquet: damaged"):
         read_table(path, COLUMNS)
+
+
+@pytest.mark.parametrize("name", ["joined.csv", "joined.xlsx", "joined.parquet"])
+def test_a_repeated_header_is_left_out_in_any_format_and_under_the_users_names(name):
+    header, path = ["Reader (id)", "News-ID"], Path(name)
+    joined = pd.DataFrame([["ann", "a"], header, ["Reader (id)", "g"]], columns=header)
+    getattr(joined, f"to_{path.suffix[1:].replace('xlsx', 'excel')}")(path, index=False)
+    wanted, aliases = ["user_id", "news_id"], Aliases({"user_id": "reader (id)"})
+    for table in (
+        read_table(path, wanted, aliases=aliases),
+        *read_chunks(path, wanted, aliases=aliases),
+    ):
+        assert table.cells.to_numpy().tolist() == [["ann", "a"], ["Reader (id)", "g"]]
+
+
+def test_a_lone_column_may_hold_its_own_name_unless_it_is_of_ids():
+    for name, kept in {"word": ["a", "word", "b"], "news_id": ["a", "b"]}.items():
+        Path("one.csv").write_text(f"{name}\na\n{name}\nb\n")
+        assert read_table(Path("one.csv"), [name]).cells[name].tolist() == kept

@@ -34,7 +34,7 @@ def read_chunks(
         unit = "line"
         chunks = chunks_of_cells(source, required, wanted, encoding, aliases, chunk_bytes)
     for cells in chunks:
-        if len(cells := tidy_cells(cells, required, optional, str(source))):
+        if len(cells := tidy_cells(cells, required, optional, str(source), aliases)):
             found = True
             yield Table(str(source), cells, unit)
     if not found:

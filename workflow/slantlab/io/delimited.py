@@ -44,17 +44,7 @@ def whole_cells(
     frame = pd.DataFrame({n: pd.array(cells[n::width], "str") for n in range(width)}, numbers)
     if delimiter == "\t":
         frame = frame.apply(unquote)
-    if header:
-        frame = _without_repeated_header(frame, names)
     return frame.set_axis(aliases.rename(names), axis=1)
-
-
-def _without_repeated_header(cells: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-    """Files that were joined each bring theirs. Its first name may follow a byte-order mark."""
-    headers = cells
-    for place, name in enumerate(names[1:], 1):
-        headers = headers[headers.iloc[:, place].isin([name, name.lstrip()])]
-    return cells.drop(headers.index) if len(names) > 1 and len(headers) else cells
 
 
 def _rows(
@@ -192,8 +182,7 @@ def chunks_of_cells(
                     lines += lines >= blank
                 spans_lines = spans_lines or any(map(_has_line_end, batch.columns))
                 cells = batch.select([*keys]).to_pandas().rename(columns=keys).set_axis(lines)
-                cells = cells.apply(unquote) if is_tabbed and len(cells) else cells
-                yield _without_repeated_header(cells, [names[int(key)] for key in keys])
+                yield cells.apply(unquote) if is_tabbed and len(cells) else cells
         except (pa.ArrowInvalid, UnicodeError) as error:
             if faults:
                 raise InputError(f"{path}, {faults[0]}") from error

@@ -43,6 +43,12 @@ class Aliases:
         self.used |= found.keys()
         return [found.get(name, "" if name in found.values() else name) for name in names]
 
+    def spellings(self, ours: str) -> str:
+        """A pattern for the cells that may head this column, even after a byte-order mark."""
+        names = [ours, *(theirs for theirs, name in self.ours.items() if name == ours)]
+        either = "|".join(map(re.escape, names)).replace("_", r"[\W_]+")
+        return rf"(?i)\W*({either})\W*"
+
     def require_used(self, known: Collection[str]) -> None:
         """Otherwise a mistyped name for an optional column would pass unnoticed."""
         for theirs, ours in self.ours.items():

@@ -117,7 +117,7 @@ def read_table(
     else:
         origin, unit = str(source), "line"
         cells = whole_cells(source, required, encoding, header, aliases)
-    if (cells := tidy_cells(cells, required, optional, origin)).empty:
+    if (cells := tidy_cells(cells, required, optional, origin, aliases)).empty:
         raise InputError(f"{origin}: has no rows")
     return Table(origin, cells, unit)
 
@@ -129,9 +129,13 @@ def typed_cells(typed: TypedTable, wanted: Sequence[str], origin: str) -> Iterat
 
 
 def tidy_cells(
-    cells: pd.DataFrame, required: Sequence[str], optional: Sequence[str], origin: str
+    cells: pd.DataFrame,
+    required: Sequence[str],
+    optional: Sequence[str],
+    origin: str,
+    aliases: Aliases,
 ) -> pd.DataFrame:
-    """The wanted columns, trimmed, without blank rows."""
+    """The wanted columns, trimmed, without blank rows and repeats of the header."""
     wanted = [name for name in cells.columns if name in (*required, *optional)]
     for name in (*required, *wanted):
         if (count := wanted.count(name)) != 1:
@@ -145,7 +149,19 @@ def tidy_cells(
                 "Import that column as text"
             )
     is_filled = (cells != "").any(axis=1)
-    return cells if is_filled.all() else cells[is_filled]
+    return _without_repeated_header(cells if is_filled.all() else cells[is_filled], aliases)
+
+
+def _without_repeated_header(cells: pd.DataFrame, aliases: Aliases) -> pd.DataFrame:
+    """Tables that were joined each bring theirs."""
+    if cells.shape[1] == 1 and not cells.columns[0].endswith("_id"):
+        return cells  # a list of words may hold `word`
+    headers = cells
+    for name in cells:
+        headers = headers[headers[name].str.fullmatch(aliases.spellings(name))]
+        if headers.empty:
+            return cells
+    return cells.drop(headers.index)
 
 
 def _frame_cells(

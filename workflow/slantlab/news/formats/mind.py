@@ -41,7 +41,7 @@ def read_news(paths: Iterable[Path]) -> pd.DataFrame:
             raise chunks[0][0].fault(0, "has only its first cell; delete any title above the news")
         news = news.apply(unquote) if _was_saved_with_quotes(news, path) else news
         places = [f"{path}, line {number}" for lines, _ in chunks for number in lines.numbers]
-        parts.append(news.assign(place=places))
+        parts.append(blank_missing(news).assign(place=places))
     return distinct_news(pd.concat(parts, ignore_index=True))
 
 
@@ -86,6 +86,12 @@ def _is_header(lines: Lines, names: Sequence[str]) -> bool:
         raise lines.fault(0, f"MIND's columns are {', '.join(names)}, in that order")
     numbered = ([f"{start}{n + first}" for n in range(len(names))] for start, first in UNNAMED)
     return len(known) > 1 or given in numbered
+
+
+def blank_missing(news: pd.DataFrame) -> pd.DataFrame:
+    """Otherwise R's `NA` would be scored as a title, and counted as a topic."""
+    names = news.columns.intersection(["title", "abstract", "category", "subcategory"])
+    return news.assign(**{name: news[name].mask(news[name].isin(MISSING), "") for name in names})
 
 
 def distinct_news(news: pd.DataFrame) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from slantlab.io.chunks import column_names, read_chunks
 from slantlab.io.files import open_bytes
 from slantlab.io.names import Aliases, Columns
 from slantlab.io.signatures import WORKBOOKS
-from slantlab.io.tables import MISSING, Source, Table, read_table
+from slantlab.io.tables import Source, Table, read_table
 from slantlab.io.times import parse_times
 from slantlab.news.formats import ebnerd, mind
 from slantlab.news.formats.clicked import only_clicks
@@ -77,11 +77,9 @@ def read_news(
         part = table.cells.assign(news_id=table.text("news_id"), place=table.places)
         for name in {"title", "abstract"} & set(part):
             part[name] = part[name].str.normalize("NFC")  # an accent joins its letter
-        for name in {"title", "abstract", "category", "subcategory"} & set(part):
-            part[name] = part[name].mask(part[name].isin(MISSING), "")
         if "sentiment" in part:
             part = part.assign(**parse_sentiments(table))
-        parts.append(part)
+        parts.append(mind.blank_missing(part))
     news = pd.concat(parts, ignore_index=True)
     if "sentiment" in news and news["sentiment"].isna().any():
         raise InputError("only some of the pool's files have `sentiment`; scales must not mix")
